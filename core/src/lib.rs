@@ -1,0 +1,13 @@
+//! Reads activity diagrams and state charts, and plans the tests that cover them.
+//!
+//! Text goes in and values come out: this crate touches no file, terminal or socket.
+
+pub mod diagnostic;
+pub mod expr;
+pub mod files;
+mod limits;
+pub mod model;
+pub mod read;
+pub mod source;
+mod spelling;
+pub mod work;

@@ -1,0 +1,144 @@
+//! What every reader builds its model with.
+
+use rustc_hash::FxHashMap;
+
+use super::annotation::{self, Pending};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
+use crate::model::{Directives, Edge, EdgeId, Element, Model, ModelKind, Node, NodeId, NodeKind, Rules};
+use crate::source::{Piece, Span};
+
+/// A limit was passed and reported. The reader stops reading this diagram.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct TooLarge;
+
+pub(super) struct Builder {
+    pub(super) model: Model,
+    pub(super) diagnostics: Vec<Diagnostic>,
+    ids: FxHashMap<String, NodeId>,
+    made: FxHashMap<NodeKind, u32>,
+    pending: Pending,
+}
+
+impl Builder {
+    /// The model has no name until the reader or the document gives it one.
+    pub(super) fn new(kind: ModelKind, span: Span) -> Self {
+        let model = Model {
+            name: String::new(),
+            title: None,
+            kind,
+            rules: Rules::Drawn,
+            span,
+            graph: petgraph::Graph::new(),
+            directives: Directives::default(),
+            annotation_site: None,
+        };
+        Self {
+            model,
+            diagnostics: Vec::new(),
+            ids: FxHashMap::default(),
+            made: FxHashMap::default(),
+            pending: Pending::default(),
+        }
+    }
+
+    pub(super) fn report(&mut self, diagnostic: Diagnostic) {
+        self.diagnostics.push(diagnostic);
+    }
+
+    pub(super) fn find(&self, id: &str) -> Option<NodeId> {
+        self.ids.get(id).copied()
+    }
+
+    /// The node that the author calls `id`. A new one is labelled with its id and gets `kind` and `parent`.
+    pub(super) fn mention(&mut self, id: Piece<'_>, kind: NodeKind, parent: Option<NodeId>) -> NodeId {
+        let node = self.find(id.text).unwrap_or_else(|| {
+            let node = self.model.add_node(Node::new(id.text.into(), id.text.into(), kind, parent, id.span));
+            self.ids.insert(id.text.into(), node);
+            node
+        });
+        self.model.node_mut(node).mentions.push(id.span);
+        node
+    }
+
+    /// A node that has no id in the source. It gets one such as `action#3`, which no notation can spell.
+    pub(super) fn unnamed(
+        &mut self,
+        kind: NodeKind,
+        label: String,
+        parent: Option<NodeId>,
+        span: Span,
+    ) -> NodeId {
+        let count = self.made.entry(kind).or_default();
+        *count += 1;
+        self.model.add_node(Node::new(format!("{}#{count}", kind.name()), label, kind, parent, span))
+    }
+
+    /// Moves a node. A move into the node's own inside is refused, and gives `false`.
+    pub(super) fn reparent(&mut self, node: NodeId, parent: Option<NodeId>) -> bool {
+        if parent
+            .is_some_and(|parent| parent == node || self.model.ancestors(parent).any(|above| above == node))
+        {
+            return false;
+        }
+        if let Some(old) = std::mem::replace(&mut self.model.node_mut(node).parent, parent) {
+            self.model.node_mut(old).children.retain(|&child| child != node);
+        }
+        if let Some(parent) = parent {
+            self.model.node_mut(parent).children.push(node);
+        }
+        true
+    }
+
+    pub(super) fn edge(&mut self, edge: Edge) -> Result<EdgeId, TooLarge> {
+        if self.model.edge_count() >= limits::EDGES {
+            return Err(
+                self.too_large(edge.span, format!("the diagram has more than {} arrows", limits::EDGES))
+            );
+        }
+        Ok(self.model.add_edge(edge))
+    }
+
+    /// Call on opening a block, with the number of blocks that are then open.
+    pub(super) fn check_depth(&mut self, depth: usize, span: Span) -> Result<(), TooLarge> {
+        if depth > limits::NESTING {
+            return Err(
+                self.too_large(span, format!("the diagram nests more than {} levels deep", limits::NESTING))
+            );
+        }
+        Ok(())
+    }
+
+    fn too_large(&mut self, span: Span, message: String) -> TooLarge {
+        self.report(
+            Diagnostic::new(Code::TooLarge, span, message).with_help("split it into several diagrams"),
+        );
+        TooLarge
+    }
+
+    /// Takes the text of a comment, without its mark. Only an annotation has any effect.
+    pub(super) fn comment(&mut self, text: Piece<'_>) {
+        if let Err(problem) = annotation::read(text.trim(), &mut self.model.directives, &mut self.pending) {
+            self.report(*problem);
+        }
+    }
+
+    /// Call once for each statement that draws something, with the element that annotations above it are about.
+    pub(super) fn annotate(&mut self, element: Element, statement: Span) {
+        self.pending.attach(&mut self.model, element, statement);
+    }
+
+    /// The model, unless a limit cut it short, and everything that was reported.
+    pub(super) fn finish(mut self) -> (Option<Model>, Vec<Diagnostic>) {
+        self.diagnostics.extend(self.pending.leftover());
+        let too_deep =
+            self.model.nodes().find(|&(id, _)| self.model.ancestors(id).nth(limits::NESTING).is_some());
+        if let Some(span) = too_deep.map(|(_, node)| node.span) {
+            let _reported = self.check_depth(usize::MAX, span);
+        }
+        match self.diagnostics.iter().position(|diagnostic| diagnostic.code == Code::TooLarge) {
+            Some(first) => (None, vec![self.diagnostics.swap_remove(first)]),
+            None => (Some(self.model), self.diagnostics),
+        }
+    }
+}

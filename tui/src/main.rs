@@ -1,0 +1,3 @@
+//! The `waypath` binary.
+
+fn main() {}
