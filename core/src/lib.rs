@@ -7,6 +7,7 @@ pub mod expr;
 pub mod files;
 mod limits;
 pub mod model;
+mod plan;
 pub mod read;
 pub mod source;
 mod spelling;

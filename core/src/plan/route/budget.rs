@@ -1,0 +1,28 @@
+//! A share of work that one search may use.
+
+use crate::work::{Cancelled, Work};
+
+/// One unit is about one arc looked at.
+pub(super) struct Budget<'a> {
+    pub(super) work: &'a Work,
+    left: u64,
+}
+
+impl<'a> Budget<'a> {
+    pub(super) fn new(work: &'a Work, units: u64) -> Self {
+        Self { work, left: units }
+    }
+
+    pub(super) fn unlimited(work: &'a Work) -> Self {
+        Self::new(work, u64::MAX)
+    }
+
+    pub(super) fn spend(&mut self, units: usize) -> Result<(), Cancelled> {
+        self.left = self.left.saturating_sub(units as u64);
+        self.work.advance(units as u64)
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.left == 0
+    }
+}

@@ -1,0 +1,37 @@
+mod random;
+mod reference;
+
+use super::{Limits, Network, Routes};
+
+/// A seeded source of small numbers (xorshift).
+struct Dice(u64);
+
+impl Dice {
+    fn new(seed: u64) -> Self {
+        Self((seed + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15))
+    }
+
+    fn below(&mut self, limit: u32) -> u32 {
+        self.0 ^= self.0 << 13;
+        self.0 ^= self.0 >> 7;
+        self.0 ^= self.0 << 17;
+        (self.0 >> 32) as u32 % limit
+    }
+}
+
+fn steps(network: &Network, walk: &[u32]) -> u64 {
+    walk.iter().filter(|&&arc| network.arcs[arc as usize].is_step).count() as u64
+}
+
+/// Checks that each walk runs from the root to a stop, and returns the cost and the number of walks.
+fn cost(network: &Network, limits: &Limits, routes: &Routes) -> (u64, u64) {
+    for walk in &routes.walks {
+        let end = walk.iter().fold(0, |state, &arc| {
+            assert_eq!(network.arcs[arc as usize].from, state);
+            network.arcs[arc as usize].to
+        });
+        assert!(network.may_stop[end as usize]);
+    }
+    let total = routes.walks.iter().map(|walk| steps(network, walk) + limits.reset_cost).sum();
+    (total, routes.walks.len() as u64)
+}
