@@ -1,5 +1,24 @@
 //! The language of guards and effects: parsing, evaluation and solving for inputs.
 
+mod boundary;
+mod domain;
+mod inspect;
+mod linear;
+mod number;
+mod parse;
+mod reduce;
+mod scope;
+mod show;
+mod solve;
+mod tree;
 mod value;
 
-pub use value::{Number, Value};
+pub(crate) use boundary::Boundary;
+pub(crate) use domain::Domain;
+pub use number::Number;
+pub(crate) use parse::{Assignment, Mistake, MistakeKind, Parsed};
+pub(crate) use reduce::{Environment, Fault};
+pub(crate) use scope::{Scope, VarId, Variable};
+pub(crate) use solve::{Solution, solve};
+pub(crate) use tree::{Comparison, Expr};
+pub use value::Value;

@@ -1,0 +1,123 @@
+//! The nearest values on both sides of each comparison.
+
+use super::domain::Grid;
+use super::linear::Linear;
+use super::reduce::Values;
+use super::tree::{Node, Operator};
+use super::{Comparison, Domain, Expr, Number, Scope, Value, VarId};
+
+/// A domain up to this size is gone through for the places where a comparison turns.
+const LARGEST_SCAN: u64 = 10_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Boundary {
+    pub(crate) comparison: Expr,
+    /// Holds exactly at the boundary, as `glucose == 121` does for `glucose > 120`.
+    pub(crate) condition: Expr,
+    /// Whether the comparison is true there.
+    pub(crate) holds: bool,
+}
+
+impl Expr {
+    pub(crate) fn boundaries(&self, scope: &Scope) -> Vec<Boundary> {
+        let mut all = Vec::new();
+        for comparison in self.comparisons() {
+            if comparison.names().is_empty() && comparison.states().is_empty() {
+                continue;
+            }
+            let sides = nearest(&comparison, scope)
+                .unwrap_or_else(|| vec![(comparison.clone(), true), (comparison.negated(), false)]);
+            all.extend(sides.into_iter().map(|(condition, holds)| Boundary {
+                comparison: comparison.clone(),
+                condition,
+                holds,
+            }));
+        }
+        all
+    }
+}
+
+/// `None` where the comparison is not of numbers, or has no nearest values that can be worked out.
+fn nearest(comparison: &Expr, scope: &Scope) -> Option<Vec<(Expr, bool)>> {
+    let Node::Compare(how, left, right) = comparison.node() else { return None };
+    let names = comparison.names();
+    let is_numeric = |&id: &VarId| match scope.domain(id) {
+        Domain::Numbers { .. } => true,
+        Domain::Any => !how.is_equality() || !comparison.numbers().is_empty(),
+        other => other.default_value().as_number().is_some(),
+    };
+    if !names.iter().all(is_numeric) {
+        return None;
+    }
+    let sum = Linear::difference(left, right);
+    if let Some(points) = sum.as_ref().and_then(|sum| of_one_name(*how, sum, scope)) {
+        return Some(points);
+    }
+    if let [name] = names[..] {
+        return scan(comparison, name, scope.domain(name));
+    }
+    let differences = differences(sum, &names, &comparison.numbers(), scope)?;
+    let sides = sides(*how, &differences, Number::ZERO)?.into_iter().map(|(difference, holds)| {
+        let operator = if difference < Number::ZERO { Operator::Subtract } else { Operator::Add };
+        let shifted = match right.as_constant().and_then(Value::as_number) {
+            Some(limit) => Expr::constant(Value::Number(limit.checked_add(difference)?)),
+            None if difference == Number::ZERO => right.clone(),
+            None => {
+                let by = Expr::constant(Value::Number(difference.distance(Number::ZERO)?));
+                Node::Arithmetic(operator, right.clone(), by).into()
+            }
+        };
+        Some((Node::Compare(Comparison::Equal, left.clone(), shifted).into(), holds))
+    });
+    sides.collect()
+}
+
+fn of_one_name(how: Comparison, sum: &Linear, scope: &Scope) -> Option<Vec<(Expr, bool)>> {
+    let ((name, factor), root) = (sum.single_term()?, sum.root()?);
+    let grid = scope.domain(name).grid(&[root])?;
+    let how = if factor < Number::ZERO { how.mirrored() } else { how };
+    let within = sides(how, &grid, root)?.into_iter().filter(|&(point, _)| grid.spans(point));
+    Some(within.map(|(point, holds)| (Expr::equals(name, Value::Number(point)), holds)).collect())
+}
+
+/// The points of the grid between which `point how limit` turns.
+fn sides(how: Comparison, grid: &Grid, limit: Number) -> Option<Vec<(Number, bool)>> {
+    let mut points: Vec<_> =
+        grid.around(limit)?.into_iter().map(|n| (n, how.accepts(n.cmp(&limit)))).collect();
+    if points.len() == 3 && !how.is_equality() {
+        points.remove(if matches!(how, Comparison::Greater | Comparison::AtMost) { 0 } else { 2 });
+    }
+    Some(points)
+}
+
+/// The grid on which the left side less the right side lies.
+fn differences(sum: Option<Linear>, names: &[VarId], near: &[Number], scope: &Scope) -> Option<Grid> {
+    let Some(sum) = sum else {
+        let step = names.iter().filter_map(|&id| Some(scope.domain(id).grid(near)?.step)).min()?;
+        return Some(Grid { low: None, high: None, step });
+    };
+    let (mut origin, mut step) = (sum.constant, Number::ZERO);
+    for (id, factor) in sum.terms {
+        let grid = scope.domain(id).grid(near)?;
+        origin = origin.checked_add(factor.checked_mul(grid.origin())?)?;
+        step = step.common_unit(factor.checked_mul(grid.step)?)?;
+    }
+    Some(Grid { low: Some(origin), high: None, step })
+}
+
+/// The first few neighbours between which the comparison turns: a remainder turns without end.
+fn scan(comparison: &Expr, name: VarId, domain: &Domain) -> Option<Vec<(Expr, bool)>> {
+    domain.size().filter(|&size| size <= LARGEST_SCAN)?;
+    let outcomes: Vec<(Value, bool)> = domain
+        .values()
+        .filter_map(|value| {
+            let outcome = comparison.reduce(&Values(|_| Some(value.clone()))).ok()?;
+            Some((value, *outcome.as_constant()? == Value::Bool(true)))
+        })
+        .collect();
+    let turns = outcomes.array_windows().filter(|[before, after]| before.1 != after.1).take(4);
+    let mut points: Vec<_> =
+        turns.flatten().map(|(at, holds)| (Expr::equals(name, at.clone()), *holds)).collect();
+    points.dedup();
+    (!points.is_empty()).then_some(points)
+}
