@@ -74,6 +74,14 @@ impl Builder {
         self.model.add_node(Node::new(format!("{}#{count}", kind.name()), label, kind, parent, span))
     }
 
+    /// Gives an unnamed node the id that its notation makes for it, unless the author has used that id.
+    pub(super) fn give_id(&mut self, node: NodeId, id: String) {
+        if self.find(&id).is_none() {
+            self.model.node_mut(node).id.clone_from(&id);
+            self.ids.insert(id, node);
+        }
+    }
+
     /// Moves a node. A move into the node's own inside is refused, and gives `false`.
     pub(super) fn reparent(&mut self, node: NodeId, parent: Option<NodeId>) -> bool {
         if parent
@@ -91,12 +99,23 @@ impl Builder {
     }
 
     pub(super) fn edge(&mut self, edge: Edge) -> Result<EdgeId, TooLarge> {
-        if self.model.edge_count() >= limits::EDGES {
-            return Err(
-                self.too_large(edge.span, format!("the diagram has more than {} arrows", limits::EDGES))
-            );
-        }
+        self.check_edge_count(self.model.edge_count() + 1, edge.span)?;
         Ok(self.model.add_edge(edge))
+    }
+
+    pub(super) fn check_edge_count(&mut self, count: usize, span: Span) -> Result<(), TooLarge> {
+        if count > limits::EDGES {
+            return Err(self.too_large(span, format!("the diagram has more than {} arrows", limits::EDGES)));
+        }
+        Ok(())
+    }
+
+    /// Call after adding nodes that no arrow may ever reach.
+    pub(super) fn check_node_count(&mut self, span: Span) -> Result<(), TooLarge> {
+        if self.model.node_count() > limits::NODES {
+            return Err(self.too_large(span, format!("the diagram has more than {} nodes", limits::NODES)));
+        }
+        Ok(())
     }
 
     /// Call on opening a block, with the number of blocks that are then open.

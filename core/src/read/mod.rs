@@ -2,17 +2,28 @@
 
 mod annotation;
 mod builder;
+mod calls;
 mod label;
+mod markdown;
+mod mermaid;
+mod names;
+mod no_model;
+mod notation;
 mod plantuml;
+mod scxml;
+mod xml;
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
 pub use annotation::ANNOTATIONS;
 use builder::Builder;
+pub use notation::is_model_path;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::files::Files;
+use crate::limits;
 use crate::model::Model;
 use crate::source::{Piece, Sources, Span};
 
@@ -26,6 +37,15 @@ pub struct Document {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+/// Reads the models in `text`. `path` tells the notation and where includes and called models lie.
+pub fn read(path: &Path, text: &str, files: &dyn Files) -> Document {
+    let mut reading = Reading::new(files, Sources::default());
+    reading.read_file(path, text);
+    calls::expand(&mut reading);
+    let models = reading.models.into_iter().map(Arc::new).collect();
+    Document { sources: reading.sources, models, diagnostics: reading.diagnostics }
+}
+
 /// What the readers of one file share.
 struct Reading<'a> {
     files: &'a dyn Files,
@@ -36,21 +56,69 @@ struct Reading<'a> {
     passed_over: Vec<(Span, String)>,
 }
 
-impl Reading<'_> {
+impl<'a> Reading<'a> {
+    fn new(files: &'a dyn Files, sources: Sources) -> Self {
+        Self { files, sources, models: Vec::new(), diagnostics: Vec::new(), passed_over: Vec::new() }
+    }
+
     fn finish(&mut self, builder: Builder) {
         let (model, diagnostics) = builder.finish();
         self.models.extend(model);
         self.diagnostics.extend(diagnostics);
     }
+
+    /// Reads and names the diagrams of a file, and leaves their calls as they are.
+    fn read_file(&mut self, path: &Path, text: &str) {
+        if let Some(message) = passed_limit(text) {
+            let span = Span::new(self.sources.add(path, ""), 0..0);
+            let problem = Diagnostic::new(Code::TooLarge, span, message);
+            return self.diagnostics.push(problem.with_help("split it into several files"));
+        }
+        let text = with_line_feeds(text);
+        let file = Piece::whole(self.sources.add(path, &text), &text);
+        let file = file.strip_prefix("\u{feff}").unwrap_or(file);
+        if let Some(problem) = no_model::unreadable(file) {
+            return self.diagnostics.push(problem);
+        }
+        for notation in notation::candidates(path, file.text) {
+            (notation.read)(self, file);
+            if !(self.models.is_empty() && self.diagnostics.is_empty() && self.passed_over.is_empty()) {
+                break;
+            }
+        }
+        names::give(&mut self.models, path);
+        if self.models.is_empty() && self.diagnostics.iter().all(|found| found.severity < Severity::Error) {
+            self.diagnostics.push(no_model::explain(path, file, &self.passed_over));
+        } else {
+            self.diagnostics.extend(undecoded(file));
+        }
+    }
 }
 
-/// Reads the models in `text`. `path` tells the notation and where includes and called models lie.
-pub fn read(path: &Path, text: &str, files: &dyn Files) -> Document {
-    let mut sources = Sources::default();
-    let file = sources.add(path, text);
-    let mut reading =
-        Reading { files, sources, models: Vec::new(), diagnostics: Vec::new(), passed_over: Vec::new() };
-    plantuml::read(&mut reading, &Piece::whole(file, text).lines().collect::<Vec<_>>());
-    let models = reading.models.into_iter().map(Arc::new).collect();
-    Document { sources: reading.sources, models, diagnostics: reading.diagnostics }
+fn passed_limit(text: &str) -> Option<String> {
+    if text.len() > limits::FILE_BYTES {
+        return Some(format!("the file is larger than {} MiB", limits::FILE_BYTES >> 20));
+    }
+    let too_long = ['\n', '\r'].iter().any(|&end| text.matches(end).nth(limits::LINES).is_some());
+    too_long.then(|| format!("the file has more than {} lines", limits::LINES))
+}
+
+/// Turns each carriage return that ends a line by itself into a line feed. No offset changes.
+fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if text.split('\r').skip(1).all(|after| after.starts_with('\n')) {
+        return text.into();
+    }
+    let mut changed = String::with_capacity(text.len());
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        changed.push(if c == '\r' && chars.peek() != Some(&'\n') { '\n' } else { c });
+    }
+    changed.into()
+}
+
+/// Points at the first character that decoding had to replace.
+fn undecoded(file: Piece<'_>) -> Option<Diagnostic> {
+    let first = file.of(file.text.matches(char::REPLACEMENT_CHARACTER).next()?);
+    let message = "a character was lost here, because the file was not saved as UTF-8";
+    Some(Diagnostic::new(Code::LostText, first.span, message).with_help("save the file as UTF-8"))
 }
