@@ -14,14 +14,16 @@ pub(super) fn set_transition_label(edge: &mut Edge, label: Text) {
         Some(at) => (trigger.slice(0..at).trim(), Some(trigger.slice(at + 1..trigger.text.len() - 1).trim())),
         None => (trigger, None),
     };
-    let words =
-        |piece: Piece<'_>| (!piece.text.is_empty()).then(|| Text::new(one_line(piece.text), piece.span));
     edge.event = words(event);
     edge.guard = guard.and_then(words);
     edge.actions.extend(
         effect.filter(|effect| !effect.text.is_empty()).map(|effect| Action::Effect(effect.to_text())),
     );
     edge.label = label;
+}
+
+fn words(piece: Piece<'_>) -> Option<Text> {
+    (!piece.text.is_empty()).then(|| Text::new(one_line(piece.text), piece.span))
 }
 
 /// The first slash outside brackets that starts the label or follows a space, `]` or `)`.
