@@ -82,6 +82,13 @@ pub(crate) struct Behaviour {
     pub(crate) exit: Vec<Action>,
 }
 
+/// What GraphWalker calls an element. Its models are joined into one, where their ids may clash.
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    pub(crate) model: String,
+    pub(crate) id: String,
+}
+
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Node {
@@ -103,6 +110,7 @@ pub struct Node {
     /// Whether the node is a copy from a called diagram.
     pub called: bool,
     pub(crate) behaviour: Option<Box<Behaviour>>,
+    pub(crate) origin: Option<Box<Origin>>,
     pub(crate) notes: Option<Box<Notes>>,
 }
 
@@ -120,6 +128,7 @@ impl Node {
             description: Vec::new(),
             called: false,
             behaviour: None,
+            origin: None,
             notes: None,
         }
     }
@@ -171,6 +180,10 @@ pub struct Edge {
     /// Orders the arrows out of one node, where a reader cannot add them in source order.
     pub(crate) branch: u32,
     pub(crate) reach: Reach,
+    /// A step that is no goal: a move between shared states, which has no `origin`, or a later pass over the
+    /// edge that every test starts with.
+    pub(crate) jump: bool,
+    pub(crate) origin: Option<Box<Origin>>,
     pub(crate) actions: Vec<Action>,
     pub(crate) notes: Option<Box<Notes>>,
 }
@@ -188,6 +201,8 @@ impl Edge {
             reverse_of: None,
             branch: 0,
             reach: Reach::External,
+            jump: false,
+            origin: None,
             actions: Vec::new(),
             notes: None,
         }

@@ -7,7 +7,7 @@ use petgraph::Direction;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-pub(crate) use element::{Action, Behaviour, Reach, one_line};
+pub(crate) use element::{Action, Behaviour, Origin, Reach, one_line};
 pub use element::{Edge, Node, NodeKind};
 pub use notes::Notes;
 pub(crate) use notes::{Declaration, Directives, Role};
@@ -73,6 +73,8 @@ pub struct Model {
     pub(crate) title: Option<String>,
     pub(crate) kind: ModelKind,
     pub(crate) rules: Rules,
+    /// Guards and effects are ECMAScript and never prose, even where the rules are those of a drawing.
+    pub(crate) scripted: bool,
     pub(crate) span: Span,
     pub(crate) graph: DiGraph<Node, Edge>,
     pub(crate) directives: Directives,

@@ -28,6 +28,7 @@ impl Builder {
             title: None,
             kind,
             rules: Rules::Drawn,
+            scripted: false,
             span,
             graph: petgraph::Graph::new(),
             directives: Directives::default(),
