@@ -10,14 +10,16 @@ mod reduce;
 mod scope;
 mod show;
 mod solve;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod value;
 
 pub(crate) use boundary::Boundary;
 pub(crate) use domain::Domain;
 pub use number::Number;
-pub(crate) use parse::{Assignment, Mistake, MistakeKind, Parsed};
-pub(crate) use reduce::{Environment, Fault};
+pub(crate) use parse::{Assignment, Mistake, MistakeKind, Parsed, names_in_script};
+pub(crate) use reduce::{Environment, Fault, Values};
 pub(crate) use scope::{Scope, VarId, Variable};
 pub(crate) use solve::{Solution, solve};
 pub(crate) use tree::{Comparison, Expr};

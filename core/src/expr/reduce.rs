@@ -15,7 +15,7 @@ pub(crate) trait Environment {
 }
 
 /// An environment of values alone, in which no state is active.
-pub(super) struct Values<F>(pub(super) F);
+pub(crate) struct Values<F>(pub(crate) F);
 
 impl<F: Fn(VarId) -> Option<Value>> Environment for Values<F> {
     fn value(&self, id: VarId) -> Option<Value> {

@@ -118,7 +118,9 @@ fn domains_list_read_and_sample_their_values() {
 fn reduces_with_the_variables_known_and_the_inputs_open() {
     let scope = clinic();
     let check = |text: &str, expected: &str| {
-        let known = |id: VarId| Some(&scope.variables()[id.index()]).filter(|v| !v.is_input).map(|v| v.initial.clone());
+        let known = |id: VarId| {
+            Some(&scope.variables()[id.index()]).filter(|v| !v.is_input).map(|v| v.initial.clone())
+        };
         let reduced = expression(&scope, text).reduce(&Values(known));
         assert_eq!(reduced.map_or_else(|fault| fault.show(&scope), |e| e.show(&scope)), expected, "{text}");
     };
@@ -156,7 +158,8 @@ fn tells_its_shape() {
         Parsed::Expression(assignments) => assignments[0].value.as_increment(tries),
         other => panic!("{other:?}"),
     };
-    let found = ["tries++", "tries -= 2", "tries = 1 + tries", "tries *= 2", "tries += a", "tries = 1"].map(increment);
+    let found = ["tries++", "tries -= 2", "tries = 1 + tries", "tries *= 2", "tries += a", "tries = 1"]
+        .map(increment);
     assert_eq!(found, [Some(1), Some(-2), Some(1), None, None, None].map(|n| n.map(Number::from)));
 }
 
@@ -165,7 +168,9 @@ fn boundaries_are_the_nearest_values_on_both_sides() {
     let scope = clinic();
     let check = |text: &str, expected: &str| {
         let boundaries = expression(&scope, text).boundaries(&scope);
-        let shown = boundaries.iter().map(|b| format!("{} {}", b.condition.show(&scope), if b.holds { '+' } else { '-' }));
+        let shown = boundaries
+            .iter()
+            .map(|b| format!("{} {}", b.condition.show(&scope), if b.holds { '+' } else { '-' }));
         assert_eq!(shown.collect::<Vec<_>>().join(", "), expected, "{text}");
     };
     check("glucose > 120", "glucose == 120 -, glucose == 121 +");

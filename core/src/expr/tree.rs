@@ -140,7 +140,7 @@ impl Expr {
         }
     }
 
-    fn may_fault(&self) -> bool {
+    pub(super) fn may_fault(&self) -> bool {
         match self.node() {
             Node::Faulty(_) => true,
             Node::Arithmetic(Operator::Divide | Operator::Remainder, _, by) if by.as_constant().is_none() => {

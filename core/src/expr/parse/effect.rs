@@ -1,5 +1,7 @@
 //! Effects: statements, of which the assignments are kept.
 
+use std::ops::Range;
+
 use super::prose::has_phrase;
 use super::resolve::{Resolver, Type, combine};
 use super::token::{Kind, Token, tokens};
@@ -114,6 +116,17 @@ impl Resolver<'_> {
             _ => Ok(()),
         }
     }
+}
+
+/// Where a script names a variable, and whether it assigns it there.
+pub(crate) fn names_in_script(text: &str) -> Vec<(Range<usize>, bool)> {
+    let tokens = tokens(text, true);
+    let words = tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Word);
+    let names = words.filter_map(|(at, word)| match tokens.get(at + 1) {
+        Some(next) if next.kind == Kind::Open || (next.kind == Kind::Word && is_lead(word)) => None,
+        next => Some((word.range(), next.is_some_and(Token::assigns))),
+    });
+    names.collect()
 }
 
 fn is_lead(token: &Token<'_>) -> bool {

@@ -4,10 +4,13 @@ mod effect;
 mod prose;
 mod resolve;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod token;
 
 use std::ops::Range;
 
+pub(crate) use effect::names_in_script;
 use resolve::Resolver;
 pub(crate) use token::is_name;
 use token::{Kind, tokens};

@@ -64,8 +64,10 @@ impl Resolver<'_> {
             let id = self.scope.find(word.text).or_else(|| self.misspelt(word));
             id.is_some_and(|id| *self.scope.domain(id) == Domain::Bool)
         };
-        let is_plain =
-            tokens.iter().all(|token| token.kind != Kind::Other || matches!(token.text, "&" | "|"));
+        let is_plain = tokens.iter().all(|token| match token.kind {
+            Kind::Word | Kind::And | Kind::Or | Kind::Open | Kind::Close => true,
+            _ => token.text.eq_ignore_ascii_case("not") || matches!(token.text, "&" | "|"),
+        });
         self.asks_for_state(tokens) || (is_plain && words().next().is_some() && words().all(is_flag))
     }
 

@@ -17,7 +17,8 @@ fn shown<T>(text: &str, parsed: Parsed<T>, show: impl Fn(T) -> String) -> String
 }
 
 fn listed(scope: &Scope, assignments: &[Assignment]) -> String {
-    let line = |a: &Assignment| format!("{} = {}", scope.variables()[a.variable.index()].name, a.value.show(scope));
+    let line =
+        |a: &Assignment| format!("{} = {}", scope.variables()[a.variable.index()].name, a.value.show(scope));
     assignments.iter().map(line).collect::<Vec<_>>().join("; ")
 }
 
@@ -51,11 +52,40 @@ fn guards_over_declared_names() {
 #[test]
 fn prose_is_left_alone() {
     for text in [
-        "", "?", "Card accepted?", "true", "yes", "else", "1 = 1", "user is valid", "tries exhausted", "count < 3",
-        "retries < 3", "c > 1", "Glucose level > 120", "number of tries > 3", "glucose", "mode?", "fast",
-        "glucose-free", "valid and shipped", "not enough tries", "user not valid", "Valid report", "Log In(user)",
-        "In (progress)", "user's card", "valid/invalid", "paid!", "check(user)", "a few tries", "user -> admin",
-        "invalid", "unpaid", "user or admin", "paid (in full)",
+        "",
+        "?",
+        "Card accepted?",
+        "true",
+        "yes",
+        "else",
+        "1 = 1",
+        "user is valid",
+        "tries exhausted",
+        "count < 3",
+        "retries < 3",
+        "c > 1",
+        "Glucose level > 120",
+        "number of tries > 3",
+        "glucose",
+        "mode?",
+        "fast",
+        "glucose-free",
+        "valid and shipped",
+        "not enough tries",
+        "user not valid",
+        "Valid report",
+        "Log In(user)",
+        "In (progress)",
+        "user's card",
+        "valid/invalid",
+        "paid!",
+        "check(user)",
+        "a few tries",
+        "user -> admin",
+        "invalid",
+        "unpaid",
+        "user or admin",
+        "paid (in full)",
     ] {
         guard(text, "prose");
     }
@@ -94,7 +124,9 @@ fn effects_keep_their_assignments() {
     effect("log(tries, a), tries *= a + 1;", "tries = tries * (a + 1)");
     effect("tries = tries +\n 1", "tries = tries + 1");
     effect("set tries = later = 0", "later = 0; tries = later");
-    for text in ["beep", "reset tries", "count++", "status = waiting for user", "log(tries)", "user-facing note"] {
+    for text in
+        ["beep", "reset tries", "count++", "status = waiting for user", "log(tries)", "user-facing note"]
+    {
         effect(text, "prose");
     }
     effect("trise++", "UnknownName at trise -> tries");

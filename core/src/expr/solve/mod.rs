@@ -5,6 +5,8 @@
 
 mod coupled;
 mod single;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
@@ -16,6 +18,8 @@ use super::{Comparison, Domain, Expr, Fault, Number, Value, VarId};
 
 /// About how many conditions one call may evaluate in search.
 const WORK: u64 = 200_000;
+/// So many combinations of values are quicker to try than to reason about.
+const FEW: u64 = 20;
 /// How many choices may lie within one another.
 const DEEPEST: usize = 100;
 
@@ -106,7 +110,7 @@ impl Solver<'_> {
             _ => {}
         }
         let mut parts = whole.conjuncts();
-        if contradict(&parts) {
+        if contradict(&parts) || self.rules_out_a_name(&parts) {
             return Solution::Impossible;
         }
         // Flags and members are tried first: each value removes a name and folds the tests of it.
@@ -117,6 +121,17 @@ impl Solver<'_> {
         {
             return self.each_value(whole, name);
         }
+        let mut by_size: Vec<_> =
+            names.iter().map(|&id| ((self.domain)(id).size().unwrap_or(u64::MAX), id)).collect();
+        by_size.sort_unstable();
+        let smallest = by_size[0].1;
+        // The name with the widest range is left to the last, when it stands alone and costs little.
+        if names.len() > 1
+            && by_size.iter().rev().skip(1).fold(1_u64, |product, (size, _)| product.saturating_mul(*size))
+                <= FEW
+        {
+            return self.each_value(whole, smallest);
+        }
         if names.len() > 1
             && let Some((at, ways)) = parts.iter().enumerate().find_map(|(at, p)| Some((at, self.ways(p)?)))
         {
@@ -126,18 +141,34 @@ impl Solver<'_> {
             });
             return self.first(whole, cases);
         }
-        if let Some(solution) = self.linear(whole, &parts) {
-            return solution;
+        self.linear(whole, &parts).unwrap_or_else(|| self.each_value(whole, smallest))
+    }
+
+    /// Whether the parts that test one name alone leave it no value.
+    fn rules_out_a_name(&self, parts: &[Expr]) -> bool {
+        let mut alone: BTreeMap<VarId, Vec<Expr>> = BTreeMap::new();
+        for part in parts {
+            if let [name] = part.names()[..] {
+                alone.entry(name).or_default().push(part.clone());
+            }
         }
-        let smallest = names.iter().min_by_key(|&&id| (self.domain)(id).size().unwrap_or(u64::MAX));
-        smallest.map_or(Solution::Unknown, |&name| self.each_value(whole, name))
+        alone.into_iter().any(|(name, tests)| {
+            single::solve(&Expr::all(tests), name, &(self.domain)(name)) == Some(Solution::Impossible)
+        })
     }
 
     /// The alternatives, of which one must hold for `part` to.
     fn ways(&self, part: &Expr) -> Option<Vec<Expr>> {
         let is_number = |id| matches!((self.domain)(id), Domain::Numbers { .. });
         match part.node() {
-            Node::Any(ways) => Some(ways.clone()),
+            Node::Any(ways) => {
+                // Evaluation comes to a way only past those before it, so they must not fault.
+                let reached = |(at, way): (usize, &Expr)| {
+                    let passed = ways[..at].iter().filter(|before| before.may_fault()).map(Expr::negated);
+                    Expr::all(passed.chain([way.clone()]).collect())
+                };
+                Some(ways.iter().enumerate().map(reached).collect())
+            }
             Node::Compare(Comparison::Unequal, left, right)
                 if super::linear::Linear::difference(left, right).is_some()
                     && part.names().into_iter().all(is_number) =>

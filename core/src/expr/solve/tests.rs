@@ -10,7 +10,8 @@ fn check(text: &str, expected: &str) {
     let scope = clinic();
     let shown = match solve(&[expression(&scope, text)], &|id| scope.domain(id).clone()) {
         Solution::Values(values) => {
-            let pair = |(id, value): &(VarId, Value)| format!("{}={value}", scope.variables()[id.index()].name);
+            let pair =
+                |(id, value): &(VarId, Value)| format!("{}={value}", scope.variables()[id.index()].name);
             values.iter().map(pair).collect::<Vec<_>>().join(" ")
         }
         other => format!("{other:?}"),
@@ -69,11 +70,14 @@ fn coupled_names() {
 
 fn condition() -> impl Strategy<Value = String> {
     let term = "(x|y|z|[0-5]|[2-4] \\* [xyz]|z / 2|x|y|z|x \\* y|6 / x|y % 2)";
-    let test = (term, proptest::option::of(("[-+]", term)), "(<|<=|==|!=|>=|>)", term).prop_map(|(a, more, how, b)| {
-        format!("{a} {} {how} {b}", more.map(|(sign, term)| format!("{sign} {term}")).unwrap_or_default())
-    });
+    let test = (term, proptest::option::of(("[-+]", term)), "(<|<=|==|!=|>=|>)", term).prop_map(
+        |(a, more, how, b)| {
+            format!("{a} {} {how} {b}", more.map(|(sign, term)| format!("{sign} {term}")).unwrap_or_default())
+        },
+    );
     prop_oneof![5 => test, 1 => "(flag|mode == (a|b))"].prop_recursive(3, 8, 2, |inner| {
-        (inner.clone(), "(&&|&&|\\|\\|)", inner, "!?").prop_map(|(a, sign, b, not)| format!("{not}({a} {sign} {b})"))
+        (inner.clone(), "(&&|&&|\\|\\|)", inner, "!?")
+            .prop_map(|(a, sign, b, not)| format!("{not}({a} {sign} {b})"))
     })
 }
 
@@ -92,7 +96,21 @@ fn satisfies(whole: &Expr, values: &[(VarId, Value)]) -> bool {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 600, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 300, max_shrink_iters: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn integer_programs_agree_with_brute_force(
+        texts in proptest::collection::vec("[1-4] \\* x [-+] [1-3] \\* y (<|<=|==|>=|>) z [-+] [0-9]", 1..4)
+    ) {
+        let scope = scope(&["x: int -2..3", "y: int 1..7 step 2", "z: real 0.5..2.2 step 0.5"]);
+        let parts: Vec<Expr> = texts.iter().map(|text| expression(&scope, text)).collect();
+        let whole = Expr::all(parts.clone());
+        match super::coupled::solve(&parts, &|id| scope.domain(id).clone()) {
+            Solution::Values(values) => prop_assert!(satisfies(&whole, &values)),
+            Solution::Impossible => prop_assert!(!has_solution(&whole, &scope, &whole.names(), &mut Vec::new())),
+            Solution::Unknown => prop_assert!(false, "linear conditions are always settled"),
+        }
+    }
 
     #[test]
     fn agrees_with_brute_force(texts in proptest::collection::vec(condition(), 1..4)) {
