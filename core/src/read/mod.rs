@@ -3,6 +3,7 @@
 mod annotation;
 mod builder;
 mod calls;
+mod graphwalker;
 mod label;
 mod markdown;
 mod mermaid;
@@ -19,7 +20,7 @@ use std::sync::Arc;
 
 pub use annotation::ANNOTATIONS;
 use builder::Builder;
-pub use notation::is_model_path;
+pub use notation::{is_model_file, is_model_path};
 
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::files::Files;

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{Reading, markdown, mermaid, plantuml, scxml};
+use super::{Reading, graphwalker, markdown, mermaid, plantuml, scxml};
+use crate::files::Files;
 use crate::source::Piece;
 
 pub(super) struct Notation {
@@ -15,6 +16,7 @@ pub(super) struct Notation {
 /// Those that know a file by its first words come before those that search all of it.
 const NOTATIONS: &[Notation] = &[
     Notation { extensions: &["scxml"], recognises: scxml::recognises, read: scxml::read },
+    Notation { extensions: &["graphml"], recognises: graphwalker::recognises, read: graphwalker::read },
     Notation {
         extensions: &["mmd", "mermaid"],
         recognises: mermaid::recognises,
@@ -31,6 +33,15 @@ const NOTATIONS: &[Notation] = &[
 /// Whether a file's name says that it may hold models.
 pub fn is_model_path(path: &Path) -> bool {
     NOTATIONS.iter().any(|notation| has_extension(path, notation.extensions))
+}
+
+/// Whether a search of a folder should take a file. For GraphWalker's formats, only the text can tell.
+pub fn is_model_file(path: &Path, files: &dyn Files) -> bool {
+    if has_extension(path, &["json", "graphml"]) {
+        graphwalker::stands_alone(path, files)
+    } else {
+        is_model_path(path)
+    }
 }
 
 /// The notation that the file's name gives, then those that its text looks like.
