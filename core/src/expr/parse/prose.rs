@@ -25,12 +25,7 @@ impl Resolver<'_> {
         let slips = strsim::osa_distance(&word, &lower);
         let is_slip = match slips {
             0 => true,
-            1 => {
-                !is_short
-                    || (word.len() == lower.len()
-                        && word.len() == 3
-                        && strsim::levenshtein(&word, &lower) == 2)
-            }
+            1 => !is_short || letters(&word) == letters(&lower),
             _ => !word.ends_with(&lower) && !lower.ends_with(&word) && word.chars().count() >= 4 * slips,
         };
         self.scope.find(name).filter(|_| is_slip)
@@ -61,7 +56,10 @@ impl Resolver<'_> {
         }
         // With no sign to go by, as in `valid and paid`, every word must be a flag or a slip for one.
         let is_flag = |word: &Token<'_>| {
-            let id = self.scope.find(word.text).or_else(|| self.misspelt(word));
+            let is_plain_slip = |id: &VarId| {
+                word.text.len() > 5 || letters(word.text) == letters(&self.scope.variables()[id.index()].name)
+            };
+            let id = self.scope.find(word.text).or_else(|| self.misspelt(word).filter(is_plain_slip));
             id.is_some_and(|id| *self.scope.domain(id) == Domain::Bool)
         };
         let is_plain = tokens.iter().all(|token| match token.kind {
@@ -79,6 +77,13 @@ impl Resolver<'_> {
                 && !beside.iter().flatten().any(|token| token.kind == Kind::Word)
         })
     }
+}
+
+/// A short word with other letters, as `none` beside `done`, is more likely a word than a slip.
+fn letters(word: &str) -> Vec<char> {
+    let mut letters: Vec<char> = word.to_lowercase().chars().collect();
+    letters.sort_unstable();
+    letters
 }
 
 /// Whether two words or values follow one another with no operator between.

@@ -84,6 +84,7 @@ fn prose_is_left_alone() {
         "user -> admin",
         "invalid",
         "unpaid",
+        "said",
         "user or admin",
         "paid (in full)",
     ] {

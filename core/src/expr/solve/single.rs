@@ -5,6 +5,9 @@ use crate::expr::linear::Linear;
 use crate::expr::tree::Node;
 use crate::expr::{Domain, Expr, Fault, Number, Value, VarId};
 
+/// Each candidate is tried on the whole condition, which grows with their number.
+const MOST_CANDIDATES: usize = 10_000;
+
 /// `None` unless the places where the condition turns can be listed.
 pub(super) fn solve(condition: &Expr, name: VarId, domain: &Domain) -> Option<Solution> {
     let (candidates, between) = match domain {
@@ -15,8 +18,8 @@ pub(super) fn solve(condition: &Expr, name: VarId, domain: &Domain) -> Option<So
         }
         Domain::Numbers { .. } | Domain::Any => numbers(condition, domain)?,
     };
-    let mut is_proved = true;
-    for (at, value) in candidates.iter().chain(&between).enumerate() {
+    let mut is_proved = candidates.len() + between.len() <= MOST_CANDIDATES;
+    for (at, value) in candidates.iter().chain(&between).take(MOST_CANDIDATES).enumerate() {
         match holds(condition, |_| Some(value.clone())) {
             // A name with no type may well be a counter, which never holds such a fraction.
             Ok(true) if at >= candidates.len() && *domain == Domain::Any => is_proved = false,
