@@ -6,3 +6,5 @@ pub(crate) const EDGES: usize = 1_000_000;
 pub(crate) const NODES: usize = 2 * EDGES;
 /// Of composite states, blocks, includes and expressions alike.
 pub(crate) const NESTING: usize = 200;
+/// From reading one diagram.
+pub(crate) const DIAGNOSTICS: usize = 100_000;

@@ -1,5 +1,7 @@
 //! What every reader builds its model with.
 
+use std::cmp::Ordering;
+
 use rustc_hash::FxHashMap;
 
 use super::annotation::{self, Pending};
@@ -44,7 +46,16 @@ impl Builder {
     }
 
     pub(super) fn report(&mut self, diagnostic: Diagnostic) {
-        self.diagnostics.push(diagnostic);
+        match self.diagnostics.len().cmp(&limits::DIAGNOSTICS) {
+            Ordering::Less => self.diagnostics.push(diagnostic),
+            Ordering::Equal => {
+                let message = format!("the diagram has more than {} faults", limits::DIAGNOSTICS);
+                let first = &self.diagnostics[0];
+                let problem = Diagnostic::new(Code::TooLarge, first.span, message);
+                self.diagnostics.push(problem.with_help(format!("the first is here: {}", first.message)));
+            }
+            Ordering::Greater => {}
+        }
     }
 
     pub(super) fn find(&self, id: &str) -> Option<NodeId> {

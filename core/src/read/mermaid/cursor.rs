@@ -1,6 +1,7 @@
 //! A place in a script. It is copied to look ahead.
 
 use super::Script;
+use super::plain_text::{Markup, quoting_tag_length};
 use crate::read::notation::starts_with_any_case;
 use crate::source::{Piece, Span};
 
@@ -103,14 +104,33 @@ impl<'a> Cursor<'a> {
         self.peek().filter(|&c| chars.contains(c)).inspect(|c| self.advance(c.len_utf8()))
     }
 
-    pub(super) fn eat_direction(&mut self) -> bool {
+    pub(super) fn eat_word(&mut self, words: &[&str]) -> bool {
         let mut ahead = *self;
-        let found = ["TB", "TD", "BT", "LR", "RL", "BR", "v"].iter().any(|direction| ahead.eat(direction))
-            && !ahead.peek().is_some_and(char::is_alphanumeric);
+        let found =
+            words.iter().any(|word| ahead.eat(word)) && !ahead.peek().is_some_and(char::is_alphanumeric);
         if found {
             *self = ahead;
         }
         found
+    }
+
+    /// Takes `"text"` or a Markdown string, which has backticks inside its quotes, if one is next and is closed.
+    pub(super) fn take_string(&mut self) -> Option<(Piece<'a>, Markup)> {
+        let mut ahead = *self;
+        ahead.eat_one_of("\"")?;
+        let start = ahead;
+        loop {
+            ahead.skip_while(|c| c != '"' && c != '<');
+            match ahead.peek()? {
+                '"' => break,
+                _ => ahead.advance(quoting_tag_length(ahead.rest()).unwrap_or(1)),
+            }
+        }
+        let inside = ahead.since(start);
+        ahead.advance(1);
+        *self = ahead;
+        let markdown = inside.text.strip_prefix('`').and_then(|text| text.strip_suffix('`'));
+        Some(markdown.map_or((inside, Markup::None), |text| (inside.of(text), Markup::Emphasis)))
     }
 
     /// Takes the text up to a semicolon that ends no entity, or else to the end of the line.

@@ -212,7 +212,7 @@ impl<'a> Diagram<'a> {
     }
 
     /// Passes over an accessible title or description, or a `direction`, if one is next.
-    fn skip_setting(&mut self) -> Result<bool, Stop> {
+    fn skip_setting(&mut self, directions: &[&str]) -> Result<bool, Stop> {
         let mut ahead = self.cursor;
         let word = ahead.take_while(|c| c.is_ascii_alphabetic());
         let is = |keyword: &str| word.text.eq_ignore_ascii_case(keyword);
@@ -224,7 +224,7 @@ impl<'a> Diagram<'a> {
             if !ahead.eat("}") {
                 return Err(mistake(word.span, "this description is never closed", "end it with `}`"));
             }
-        } else if is("direction") && ahead.eat_direction() {
+        } else if is("direction") && ahead.eat_word(directions) {
             ahead.take_while(|c| c != '\n' && c != '}');
         } else {
             return Ok(false);

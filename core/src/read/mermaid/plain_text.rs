@@ -18,7 +18,7 @@ const LINE_TAGS: &[&str] =
     &["br", "hr", "p", "div", "li", "tr", "ul", "ol", "h1", "h2", "h3", "h4", "h5", "h6"];
 const INLINE_TAGS: &[&str] = &[
     "a", "b", "big", "center", "code", "del", "em", "font", "i", "img", "ins", "kbd", "mark", "pre", "s",
-    "small", "span", "strike", "strong", "sub", "sup", "table", "tbody", "td", "th", "thead", "tt", "u",
+    "small", "span", "strike", "strong", "sub", "sup", "table", "tbody", "thead", "tt", "u",
 ];
 
 pub(super) fn label(source: Piece<'_>, markup: Markup) -> Text {
@@ -49,34 +49,33 @@ pub(super) fn plain(source: &str, markup: Markup) -> String {
     text.lines().map(one_line).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-/// The length of the HTML tag that `text` starts with. `a <b and c> d` and `List<Item>` hold none.
-pub(super) fn tag_length(text: &str) -> Option<usize> {
+/// The name and the attributes of what looks like an HTML tag at the start of `text`, and its length.
+fn tag_parts(text: &str) -> Option<(&str, &str, usize)> {
     let inside = text.strip_prefix('<')?;
-    let inside = &inside[..inside.find(['<', '>']).filter(|&end| inside[end..].starts_with('>'))?];
-    let (name, attributes) = tag_parts(inside);
-    let known = LINE_TAGS.iter().chain(INLINE_TAGS).any(|known| known.eq_ignore_ascii_case(name));
-    let is_attribute = |(first, _): (&str, &str)| {
-        first.starts_with(char::is_whitespace)
-            && first.trim().chars().all(|c| c.is_ascii_alphabetic() || c == '-')
-            && !first.trim().is_empty()
-    };
-    let well_formed = attributes.trim_matches(['/', ' ']).is_empty()
-        || attributes.split_once('=').is_some_and(is_attribute) && attributes.matches('"').count() % 2 == 0;
-    (known && well_formed).then_some(inside.len() + 2)
+    let end = inside.find(['<', '>']).filter(|&end| inside[end..].starts_with('>'))?;
+    let inside = inside[..end].trim_matches('/');
+    let (name, attributes) = inside.split_once(char::is_whitespace).unwrap_or((inside, ""));
+    let is_name =
+        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    let has_attributes = attributes.split_once('=').is_some_and(|(first, _)| is_name(first.trim()));
+    (is_name(name) && (has_attributes || attributes.trim().is_empty())).then_some((name, attributes, end + 2))
 }
 
-fn tag_parts(inside: &str) -> (&str, &str) {
-    let inside = inside.trim_start_matches(['<', '/']);
-    inside.split_at(inside.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(inside.len()))
+/// The length of a tag such as `<a href="x">` at the start of `text`. Its quotes do not end a string.
+pub(super) fn quoting_tag_length(text: &str) -> Option<usize> {
+    let (_, attributes, length) = tag_parts(text)?;
+    let values = attributes.matches("=\"").count();
+    (values > 0 && attributes.matches('"').count() == 2 * values).then_some(length)
 }
 
+/// Passes over a tag of HTML. `a <b and c> d` and `List<Item>` hold none.
 fn tag(rest: &str, text: &mut String) -> Option<usize> {
-    let length = tag_length(rest)?;
-    let name = tag_parts(rest).0.to_ascii_lowercase();
-    if LINE_TAGS.contains(&name.as_str()) {
-        text.push('\n');
-    } else if name == "td" || name == "th" {
-        text.push(' ');
+    let (name, _, length) = tag_parts(rest)?;
+    match name.to_ascii_lowercase().as_str() {
+        "td" | "th" => text.push(' '),
+        name if LINE_TAGS.contains(&name) => text.push('\n'),
+        name if INLINE_TAGS.contains(&name) => {}
+        _ => return None,
     }
     Some(length)
 }

@@ -88,6 +88,8 @@ impl<'a> Script<'a> {
 
     /// The bytes `range` of the text, with their place in the file.
     pub(super) fn piece(&self, range: Range<usize>) -> Piece<'_> {
+        // The last line feed has no place in the file.
+        let range = range.start..range.end.min(self.text.len().saturating_sub(1)).max(range.start);
         let span = Span::new(self.span.file(), self.in_file(range.start)..self.in_file(range.end));
         Piece { text: &self.text[range], span }
     }

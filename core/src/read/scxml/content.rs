@@ -65,7 +65,7 @@ impl<'a> Chart<'a> {
         let location = self.required(element, "location")?;
         let value = self.value(element).or_else(|| self.required(element, "expr"))?;
         let text = format!("{} = {}", location.text, value.text);
-        Some(Action::Effect(Text::new(text, self.tag(element))))
+        Some(Action::Effect(Text::new(text, self.file.slice(element.range()).span)))
     }
 
     /// The `expr` of an element, or else the text inside it.

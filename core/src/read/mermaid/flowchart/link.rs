@@ -117,8 +117,9 @@ fn link_id<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
 /// Takes the `text -->` of `-- text -->`, and gives the text and the head.
 fn label_in_line(cursor: &mut Cursor<'_>, stroke: Stroke) -> Option<(Text, Option<char>)> {
     cursor.skip_space();
-    let quoted = text::string(cursor);
+    let quoted = cursor.take_string();
     let start = *cursor;
+    let mut is_later_line = false;
     loop {
         let end = *cursor;
         if let Some(head) = stroke.take(cursor) {
@@ -127,8 +128,11 @@ fn label_in_line(cursor: &mut Cursor<'_>, stroke: Stroke) -> Option<(Text, Optio
         match cursor.peek()? {
             '.' => drop(cursor.skip_while(|c| c == '.')),
             // A link of another stroke shows that this one was left open.
-            _ if cursor.rest().starts_with("-->") && end.since(start).text.contains('\n') => return None,
-            c => cursor.advance(c.len_utf8()),
+            _ if is_later_line && cursor.rest().starts_with("-->") => return None,
+            c => {
+                is_later_line |= c == '\n';
+                cursor.advance(c.len_utf8());
+            }
         }
     }
 }

@@ -7,15 +7,16 @@ mod vertex;
 use link::Link;
 use rustc_hash::FxHashSet;
 use text::Enclosure;
-pub(super) use text::string;
+
 use vertex::Vertex;
 
-use super::plain_text::{Markup, plain};
 use super::{Cursor, Diagram, Stop, mistake};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Edge, Element, NodeId, NodeKind};
 use crate::read::builder::TooLarge;
 use crate::source::{Piece, Span, Text};
+
+const DIRECTIONS: &[&str] = &["TB", "TD", "BT", "LR", "RL", "BR", "v"];
 
 struct Subgraph {
     node: NodeId,
@@ -41,7 +42,7 @@ struct Chain {
 
 pub(super) fn read(diagram: &mut Diagram<'_>) -> Result<(), TooLarge> {
     diagram.cursor.skip_blanks();
-    if !diagram.cursor.eat_direction() {
+    if !diagram.cursor.eat_word(DIRECTIONS) {
         diagram.cursor.eat_one_of("<>^");
     }
     let mut chart = Flowchart::default();
@@ -60,7 +61,7 @@ pub(super) fn read(diagram: &mut Diagram<'_>) -> Result<(), TooLarge> {
 
 impl<'a> Flowchart<'a> {
     fn statement(&mut self, diagram: &mut Diagram<'a>) -> Result<(), Stop> {
-        if diagram.cursor.eat(";") || diagram.skip_setting()? {
+        if diagram.cursor.eat(";") || diagram.skip_setting(DIRECTIONS)? {
             return Ok(());
         }
         let start = diagram.cursor;
@@ -215,17 +216,18 @@ impl<'a> Flowchart<'a> {
 /// The id and the title in `id`, `id [title]`, `"title"` or `a title`.
 fn subgraph_heading<'a>(diagram: &mut Diagram<'a>) -> Result<(Option<Piece<'a>>, String), Stop> {
     diagram.cursor.skip_blanks();
-    let (name, markup) = text::string(&mut diagram.cursor).unwrap_or_else(|| {
-        let mut ahead = diagram.cursor;
-        let name = ahead.take_while(|c| !matches!(c, '[' | ';' | '\n')).text;
-        (diagram.cursor.take(name.find("%%").unwrap_or(name.len())), Markup::None)
-    });
+    let quoted = diagram.cursor.take_string();
+    let bare = { diagram.cursor }.take_while(|c| !matches!(c, '[' | ';' | '\n')).text;
+    let bare = diagram.cursor.take(bare.find("%%").unwrap_or(bare.len()));
+    let name = quoted.map_or(bare, |(name, _)| name);
     let id = Some(name.trim()).filter(|id| !id.text.is_empty());
-    diagram.cursor.skip_blanks();
     let (id, title) = if diagram.cursor.peek() == Some('[') {
         (id, text::enclosed(diagram, &[Enclosure { open: "[", close: &["]"] }])?.1.text)
     } else {
-        (id.filter(|id| !id.text.contains(char::is_whitespace)), plain(name.text, markup))
+        let is_one_word = |id: &Piece<'_>| {
+            !id.text.contains(char::is_whitespace) && (quoted.is_none() || bare.text.trim().is_empty())
+        };
+        (id.filter(is_one_word), text::joined(quoted, bare).text)
     };
     if diagram.cursor.eat(":::") {
         diagram.cursor.advance(vertex::id_length(diagram.cursor.rest()));

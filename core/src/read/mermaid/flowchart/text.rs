@@ -1,6 +1,6 @@
 //! Text in quotes, and text between brackets or bars.
 
-use crate::read::mermaid::plain_text::{self, Markup, tag_length};
+use crate::read::mermaid::plain_text::{self, Markup, quoting_tag_length};
 use crate::read::mermaid::{Cursor, Diagram, Stop, mistake, undrawable};
 use crate::source::{Piece, Text};
 
@@ -13,25 +13,6 @@ impl Enclosure {
     fn closes(&self, text: &str) -> Option<usize> {
         self.close.iter().find(|close| text.starts_with(*close)).map(|close| close.len())
     }
-}
-
-/// Takes `"text"` or a Markdown string, which has backticks inside its quotes, if one is next and is closed.
-pub(in crate::read::mermaid) fn string<'a>(cursor: &mut Cursor<'a>) -> Option<(Piece<'a>, Markup)> {
-    let mut ahead = *cursor;
-    ahead.eat("\"").then_some(())?;
-    let start = ahead;
-    loop {
-        ahead.skip_while(|c| c != '"' && c != '<');
-        match ahead.peek()? {
-            '"' => break,
-            _ => ahead.advance(tag_length(ahead.rest()).unwrap_or(1)),
-        }
-    }
-    let inside = ahead.since(start);
-    ahead.advance(1);
-    *cursor = ahead;
-    let markdown = inside.text.strip_prefix('`').and_then(|text| text.strip_suffix('`'));
-    Some(markdown.map_or((inside, Markup::None), |text| (inside.of(text), Markup::Emphasis)))
 }
 
 /// The label made of a string, if there is one, and the bare text after it.
@@ -56,7 +37,7 @@ pub(super) fn enclosed<'e>(
     let inside = |enclosure: &Enclosure| {
         let mut inside = start;
         inside.advance(enclosure.open.len());
-        inside
+        if enclosure.open == "[" { after_borders(inside).unwrap_or(inside) } else { inside }
     };
     if let Some(first) = candidates().next()
         && let Some((label, end)) = as_mermaid_reads(inside(first), first)
@@ -80,10 +61,20 @@ pub(super) fn enclosed<'e>(
     Err(mistake(span, format!("this `{open}` is never closed"), format!("end the label with `{close}`")))
 }
 
+/// Passes over the `|borders:lt|` of `A[|borders:lt|text]`.
+fn after_borders(mut cursor: Cursor<'_>) -> Option<Cursor<'_>> {
+    let opens = cursor.eat("|");
+    let mut part_ending_in = |mark| {
+        cursor.skip_while(char::is_alphanumeric);
+        cursor.eat(mark)
+    };
+    (opens && part_ending_in(":") && part_ending_in("|")).then_some(cursor)
+}
+
 /// A string, bare text with no brackets, bars or quotes, or the one and then the other.
 fn as_mermaid_reads<'a>(mut cursor: Cursor<'a>, enclosure: &Enclosure) -> Option<(Text, Cursor<'a>)> {
     let mut ahead = cursor.after_space();
-    let quoted = string(&mut ahead).inspect(|_| cursor = ahead);
+    let quoted = ahead.take_string().inspect(|_| cursor = ahead);
     let start = cursor;
     let is_slanted = enclosure.close.len() > 1;
     loop {
@@ -95,7 +86,7 @@ fn as_mermaid_reads<'a>(mut cursor: Cursor<'a>, enclosure: &Enclosure) -> Option
         match cursor.peek()? {
             '[' | ']' | '(' | ')' | '{' | '}' => return None,
             '|' | '"' if !is_slanted => return None,
-            '<' => cursor.advance(tag_length(cursor.rest()).unwrap_or(1)),
+            '<' => cursor.advance(quoting_tag_length(cursor.rest()).unwrap_or(1)),
             c => cursor.advance(c.len_utf8()),
         }
     }

@@ -111,11 +111,22 @@ fn properties(cursor: &mut Cursor<'_>, vertex: &mut Vertex<'_>) -> Result<(), St
 
 /// A YAML scalar: quoted, bare, or in the lines that are indented under `|` or `>`.
 fn value(cursor: &mut Cursor<'_>, is_block: bool, indent: usize) -> (String, Markup) {
-    if let Some((text, markup)) = text::string(cursor) {
-        return (text.text.to_owned(), if markup == Markup::None { Markup::Bold } else { markup });
-    }
     let mut text = String::new();
-    if cursor.peek() == Some('\'') {
+    if let Some((first, markup)) = cursor.take_string() {
+        text.push_str(first.text);
+        // The string goes on past each `\"`.
+        while text.ends_with('\\') && !text.ends_with("\\\\") {
+            text.pop();
+            text.push('"');
+            text.push_str(cursor.take_while(|c| c != '"').text);
+            if !cursor.eat("\"") {
+                break;
+            }
+        }
+        if markup == Markup::Emphasis {
+            return (text, markup);
+        }
+    } else if cursor.peek() == Some('\'') {
         while cursor.eat("'") {
             text.push_str(if text.is_empty() { "" } else { "'" });
             text.push_str(cursor.take_while(|c| c != '\'').text);

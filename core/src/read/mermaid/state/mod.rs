@@ -13,37 +13,27 @@ use crate::read::label::set_transition_label;
 use crate::source::{Piece, Span, Text};
 
 const MARKER: &str = "[*]";
+const DIRECTIONS: &[&str] = &["TB", "BT", "LR", "RL"];
 const STEREOTYPES: &[(&str, NodeKind)] =
     &[("choice", NodeKind::Choice), ("fork", NodeKind::Fork), ("join", NodeKind::Join)];
 
 #[derive(Default)]
-struct StateDiagram<'a> {
+struct StateDiagram {
     scopes: Scopes,
-    /// The ids of `state X` statements, which draw nothing by themselves.
-    declared: Vec<Piece<'a>>,
     /// Whether stray words on this line have been reported.
     warned: bool,
 }
 
 pub(super) fn read(diagram: &mut Diagram<'_>) -> Result<(), TooLarge> {
     diagram.cursor.eat(";");
-    diagram.cursor.skip_blanks();
-    diagram.cursor.eat_direction();
+
     let mut chart = StateDiagram::default();
     diagram.statements(|diagram| chart.statement(diagram))?;
-    for id in chart.declared {
-        if diagram.builder.find(id.text).is_none() {
-            let message = format!("Mermaid does not draw `{}`, because nothing else names it", id.text);
-            let problem = Diagnostic::new(Code::LostText, id.span, message);
-            diagram.builder.report(problem.with_help("give it an arrow, or leave out the word `state`"));
-        }
-        diagram.references.push(id);
-    }
     chart.scopes.finish(diagram)
 }
 
-impl<'a> StateDiagram<'a> {
-    fn statement(&mut self, diagram: &mut Diagram<'a>) -> Result<(), Stop> {
+impl StateDiagram {
+    fn statement(&mut self, diagram: &mut Diagram<'_>) -> Result<(), Stop> {
         let start = diagram.cursor;
         if self.scopes.is_nested() && diagram.cursor.eat("}") {
             self.scopes.close();
@@ -52,7 +42,7 @@ impl<'a> StateDiagram<'a> {
         } else if start.rest().starts_with("--") && !start.rest().starts_with("-->") {
             let divider = diagram.cursor.take_while(|c| c == '-').span;
             return self.scopes.divide(divider);
-        } else if diagram.skip_setting()? {
+        } else if diagram.skip_setting(DIRECTIONS)? {
             return Ok(());
         } else if diagram.cursor.eat("#") || diagram.cursor.eat("hide empty description") {
             diagram.cursor.take_line();
@@ -81,7 +71,7 @@ impl<'a> StateDiagram<'a> {
     }
 
     /// `A`, `A : description` or `A --> B : label`.
-    fn state_or_arrow(&mut self, diagram: &mut Diagram<'a>) -> Result<(), Stop> {
+    fn state_or_arrow(&mut self, diagram: &mut Diagram<'_>) -> Result<(), Stop> {
         let start = diagram.cursor;
         let mut last = self.id(&mut diagram.cursor)?;
         let from = self.scopes.mention(diagram, last, NodeKind::Initial);
@@ -128,7 +118,7 @@ impl<'a> StateDiagram<'a> {
     }
 
     /// Takes an id or `[*]`, and the class after it.
-    fn id(&self, cursor: &mut Cursor<'a>) -> Result<Piece<'a>, Stop> {
+    fn id<'a>(&self, cursor: &mut Cursor<'a>) -> Result<Piece<'a>, Stop> {
         let length = |text: &str| {
             let ends_it = |&(at, c): &(usize, char)| {
                 c.is_whitespace()
@@ -196,7 +186,7 @@ impl<'a> StateDiagram<'a> {
     }
 
     /// What follows the word `state`.
-    fn declaration(&mut self, diagram: &mut Diagram<'a>, start: Cursor<'a>) -> Result<(), Stop> {
+    fn declaration<'a>(&mut self, diagram: &mut Diagram<'a>, start: Cursor<'a>) -> Result<(), Stop> {
         let cursor = &mut diagram.cursor;
         cursor.skip_blanks();
         let title = title(cursor)?;
@@ -231,14 +221,12 @@ impl<'a> StateDiagram<'a> {
             let help = "write `state \"words\" as Name` or `Name : words`; the marks are <<choice>>, <<fork>> and <<join>>";
             diagram.builder.report(problem.with_help(help));
         }
-        if !is_named && !opens {
-            self.declared.push(id.of(id.text.trim_end_matches(':')));
-            if let Some(node) = diagram.builder.find(id.text) {
-                diagram.builder.annotate(Element::Node(node), statement);
-            }
-            return Ok(());
-        }
-        let node = self.scopes.mention(diagram, id, NodeKind::Initial);
+        // A bare `state A` does not move the state into the block that it stands in.
+        let node = if is_named || opens || id.text == MARKER {
+            self.scopes.mention(diagram, id, NodeKind::Initial)
+        } else {
+            diagram.builder.mention(id.of(id.text.trim_end_matches(':')), NodeKind::State, None)
+        };
         let state = diagram.builder.model.node_mut(node);
         if state.label == state.id {
             state.span = statement;
@@ -262,7 +250,7 @@ impl<'a> StateDiagram<'a> {
     }
 
     /// Passes over a note. Mermaid draws the state that it is about, even if nothing else names that.
-    fn note(&mut self, diagram: &mut Diagram<'a>, keyword: Span) -> Result<(), Stop> {
+    fn note(&mut self, diagram: &mut Diagram<'_>, keyword: Span) -> Result<(), Stop> {
         let cursor = &mut diagram.cursor;
         cursor.skip_blanks();
         if cursor.peek() == Some('"') {
@@ -306,7 +294,7 @@ impl<'a> StateDiagram<'a> {
 /// Takes `"words" as`, if a quote is next.
 fn title<'a>(cursor: &mut Cursor<'a>) -> Result<Option<Piece<'a>>, Stop> {
     let mut ahead = *cursor;
-    let Some((words, _)) = super::flowchart::string(&mut ahead) else { return Ok(None) };
+    let Some((words, _)) = ahead.take_string() else { return Ok(None) };
     ahead.skip_blanks();
     if !ahead.eat("as") {
         return Err(mistake(
