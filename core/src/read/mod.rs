@@ -12,6 +12,10 @@ mod no_model;
 mod notation;
 mod plantuml;
 mod scxml;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod tests;
 mod xml;
 
 use std::borrow::Cow;
@@ -66,6 +70,16 @@ impl<'a> Reading<'a> {
         let (model, diagnostics) = builder.finish();
         self.models.extend(model);
         self.diagnostics.extend(diagnostics);
+    }
+
+    /// Passes over a diagram that draws nothing. `header` is where it begins.
+    fn finish_unless_empty(&mut self, mut builder: Builder, header: Span) {
+        builder.diagnostics.sort_by_key(|problem| problem.span);
+        if builder.model.node_count() > 0 {
+            return self.finish(builder);
+        }
+        self.diagnostics.append(&mut builder.diagnostics);
+        self.passed_over.push((header, "empty diagram".into()));
     }
 
     /// Reads and names the diagrams of a file, and leaves their calls as they are.

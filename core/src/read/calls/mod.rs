@@ -2,6 +2,8 @@
 
 mod copy;
 mod library;
+#[cfg(test)]
+mod tests;
 
 use library::Library;
 

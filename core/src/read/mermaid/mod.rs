@@ -5,6 +5,8 @@ mod flowchart;
 mod plain_text;
 mod script;
 mod state;
+#[cfg(test)]
+mod tests;
 
 use cursor::Cursor;
 use script::Script;
@@ -83,12 +85,7 @@ pub(super) fn read<'a>(reading: &mut Reading<'_>, lines: impl Iterator<Item = Pi
         ModelKind::Activity => flowchart::read(&mut diagram),
         ModelKind::StateChart => state::read(&mut diagram),
     };
-    let builder = diagram.finish();
-    if builder.model.node_count() == 0 && builder.diagnostics.is_empty() {
-        reading.passed_over.push((word.span, "empty diagram".into()));
-    } else {
-        reading.finish(builder);
-    }
+    reading.finish_unless_empty(diagram.finish(), word.span);
 }
 
 fn first_word<'a>(cursor: &mut Cursor<'a>) -> Piece<'a> {

@@ -1,6 +1,8 @@
 //! SCXML state charts.
 
 mod content;
+#[cfg(test)]
+mod tests;
 
 use roxmltree::Node as Xml;
 use rustc_hash::FxHashMap;
@@ -35,11 +37,7 @@ pub(super) fn read(reading: &mut Reading<'_>, file: Piece<'_>) {
     let mut chart =
         Chart { builder, file, root, nodes: FxHashMap::default(), initials: FxHashMap::default() };
     let _reported = chart.read();
-    if chart.builder.model.node_count() == 0 && chart.builder.diagnostics.is_empty() {
-        reading.passed_over.push((xml::start_tag(file, root), "empty diagram".into()));
-    } else {
-        reading.finish(chart.builder);
-    }
+    reading.finish_unless_empty(chart.builder, xml::start_tag(file, root));
 }
 
 struct Chart<'a> {

@@ -1,6 +1,8 @@
 //! Flowcharts: statements, subgraphs, and what each shape means.
 
 mod link;
+#[cfg(test)]
+mod tests;
 mod text;
 mod vertex;
 
@@ -42,8 +44,11 @@ struct Chain {
 
 pub(super) fn read(diagram: &mut Diagram<'_>) -> Result<(), TooLarge> {
     diagram.cursor.skip_blanks();
-    if !diagram.cursor.eat_word(DIRECTIONS) {
-        diagram.cursor.eat_one_of("<>^");
+    let has_direction = diagram.cursor.eat_word(DIRECTIONS) || diagram.cursor.eat_one_of("<>^").is_some();
+    if !has_direction && end_of_statement(diagram.cursor).is_err() {
+        let word = diagram.cursor.take_while(|c| !c.is_whitespace() && c != ';');
+        let problem = Diagnostic::new(Code::Syntax, word.span, format!("`{}` is not a direction", word.text));
+        diagram.builder.report(problem.with_help("write `TD`, `BT`, `LR` or `RL`"));
     }
     let mut chart = Flowchart::default();
     diagram.statements(|diagram| chart.statement(diagram))?;

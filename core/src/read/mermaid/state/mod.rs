@@ -1,6 +1,8 @@
 //! State diagrams.
 
 mod scopes;
+#[cfg(test)]
+mod tests;
 
 use scopes::Scopes;
 
@@ -165,11 +167,15 @@ impl StateDiagram {
                     .with_fix("Remove the `;`", semicolon, "")
             }
             _ if is_done => return,
-            _ if next.peek() == Some(';') => lost(
-                next.word().span,
-                "Mermaid ends the text at this `;`, and draws the rest as states".into(),
-            )
-            .with_help("remove it, or write it as `#59;`"),
+            _ if next.peek() == Some(';') => {
+                let message = "Mermaid ends the text at this `;`, and draws the rest as states";
+                lost(next.word().span, message.into()).with_help("remove it, or write it as `#59;`")
+            }
+            Some(id) if id.text == "direction" => {
+                let word = next.word();
+                let message = format!("`{}` is no direction here, so Mermaid draws two states", word.text);
+                lost(word.span, message).with_suggestion(Some("TB"))
+            }
             Some(id) if id.text != MARKER => {
                 let word = next.word();
                 let message =
