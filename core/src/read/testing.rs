@@ -62,7 +62,7 @@ fn listed(model: &Model, ids: &[NodeId]) -> String {
         if !matches!(node.kind, NodeKind::Action | NodeKind::State) && !node.id.contains(node.kind.name()) {
             text += &format!(":{}", node.kind.name());
         }
-        if node.label != node.id && !node.label.is_empty() {
+        if node.id.rsplit('/').next() != Some(&node.label) && !node.label.is_empty() {
             text += &format!("({})", node.label);
         }
         if !node.children.is_empty() {

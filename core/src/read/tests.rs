@@ -19,7 +19,8 @@ const SCXML: &str = "<scxml initial='é'>\n<datamodel><data id='n' expr='1'/></d
     <if cond='é'><assign location='n' expr='2'/><else/><send event='x'/></if></transition></state><final id='f'/></scxml>";
 const PAGE: &str = "# Één\n> ```mermaid\n> graph LR\n> %% @calls Two\n> A[\"é\n> ö\"] -->\n> B\n> ```\n\n\
     Two\n---\n- x\n\t~~~mermaid\n\tgraph TD\n\té --> ö\n\t~~~\n:::mermaid\nstateDiagram\nA --> é : ö\n:::\n";
-const SAMPLES: &[(&str, &str)] = &[("m.mmd", FLOWCHART), ("m.mmd", STATES), ("m.scxml", SCXML), ("m.md", PAGE)];
+const SAMPLES: &[(&str, &str)] =
+    &[("m.mmd", FLOWCHART), ("m.mmd", STATES), ("m.scxml", SCXML), ("m.md", PAGE)];
 
 fn graphs(document: &Document) -> Vec<String> {
     document.models.iter().flat_map(|model| [nodes(model), edges(model)]).collect()
@@ -35,7 +36,10 @@ fn the_notation_is_told_by_name_or_else_by_content() {
     }
     assert_eq!(names(&clean("-", STATES)), ["model"]);
     assert_eq!(names(&clean("my dir/Café.v2.mmd", STATES)), ["Café.v2"]);
-    assert_eq!(["a.PUML", "a.markdown", "a.txt", "md"].map(|path| is_model_path(Path::new(path))), [true, true, false, false]);
+    assert_eq!(
+        ["a.PUML", "a.markdown", "a.txt", "md"].map(|path| is_model_path(Path::new(path))),
+        [true, true, false, false]
+    );
 }
 
 #[test]
@@ -70,7 +74,10 @@ fn a_file_with_no_model_says_why() {
     for (path, text, cause) in cases {
         let document = read(path, text);
         let [only] = &document.diagnostics[..] else { panic!("one diagnostic for {text}") };
-        assert!(only.code.name() == "no-model" && only.message.contains(cause) && only.help.is_some(), "{only:?}");
+        assert!(
+            only.code.name() == "no-model" && only.message.contains(cause) && only.help.is_some(),
+            "{only:?}"
+        );
     }
 }
 
@@ -111,9 +118,54 @@ fn assert_sound(document: &Document) {
 }
 
 const INSERTS: &[&str] = &[
-    "", "\n", "\r\n", "\r", " ", "\t", "é", "日", "\u{a0}", "\"", "'", "`", "[", "]", "(", ")", "{", "}", "<", ">", "|", "-",
-    "--", "-->", ".", "=", ":", ":::", ";", "&", "#", "@", "@{", "%%", "%%{", "\\", "/", "*", "**", "[*]", "end", "state ",
-    "subgraph ", "note ", "```", "---\n", "<!--", "<br>",
+    "",
+    "\n",
+    "\r\n",
+    "\r",
+    " ",
+    "\t",
+    "é",
+    "日",
+    "\u{a0}",
+    "\"",
+    "'",
+    "`",
+    "[",
+    "]",
+    "(",
+    ")",
+    "{",
+    "}",
+    "<",
+    ">",
+    "|",
+    "-",
+    "--",
+    "-->",
+    ".",
+    "=",
+    ":",
+    ":::",
+    ";",
+    "&",
+    "#",
+    "@",
+    "@{",
+    "%%",
+    "%%{",
+    "\\",
+    "/",
+    "*",
+    "**",
+    "[*]",
+    "end",
+    "state ",
+    "subgraph ",
+    "note ",
+    "```",
+    "---\n",
+    "<!--",
+    "<br>",
 ];
 
 proptest! {

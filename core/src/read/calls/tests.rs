@@ -74,7 +74,8 @@ fn a_mistake_in_a_called_file_is_reported() {
 
 #[test]
 fn calls_that_cannot_be_followed() {
-    let beside = |body: &str, other| read_beside("m.mmd", &format!("graph TD\n{body}"), &[("other.mmd", other)]);
+    let beside =
+        |body: &str, other| read_beside("m.mmd", &format!("graph TD\n{body}"), &[("other.mmd", other)]);
     assert_eq!(fixed(&beside("%% @calls othr\nA", "graph TD\nx")), "graph TD\n%% @calls other\nA");
     assert_eq!(problems(&beside("%% @calls other\nA", "stateDiagram\nx")), "warning unsupported: other");
     assert_eq!(problems(&beside("%% @calls other\nA{a}", "graph TD\nx")), "warning unsupported: other");

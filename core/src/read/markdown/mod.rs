@@ -64,7 +64,8 @@ fn outline(page: Piece<'_>) -> Outline<'_> {
     let (mut block, mut heading) = (None, None);
     let mut taken = 0;
     let options = Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_HEADING_ATTRIBUTES;
-    for (event, range) in Parser::new_ext(page.text, options).into_offset_iter() {
+    let text = with_plain_line_ends(page.text);
+    for (event, range) in Parser::new_ext(&text, options).into_offset_iter() {
         match (event, &mut block, &mut heading) {
             (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), ..) => {
                 block =
@@ -91,6 +92,18 @@ fn outline(page: Piece<'_>) -> Outline<'_> {
         }
     }
     outline
+}
+
+/// Turns the blanks that end a line into spaces, because the parser lets no others follow a closing fence.
+/// No offset changes.
+fn with_plain_line_ends(page: &str) -> String {
+    let mut text = String::with_capacity(page.len());
+    for line in page.split_inclusive('\n') {
+        let (words, blanks) = line.split_at(line.trim_end().len());
+        text.push_str(words);
+        text.extend(blanks.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+    }
+    text
 }
 
 /// The language that the words after a fence name, as in `mermaid`, `{mermaid}` or `{.plantuml width=50%}`.

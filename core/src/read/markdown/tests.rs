@@ -31,7 +31,9 @@ fn blocks_that_commonmark_does_not_know() {
 
 #[test]
 fn other_blocks_are_passed_over() {
-    check("````md\n```mermaid\ngraph TD\nX\n```\n````\n```mermaid\npie\n```\n```mermaid\ngraph TD\nA --> Bé\n```");
+    check(
+        "````md\n```mermaid\ngraph TD\nX\n```\n````\n```mermaid\npie\n```\n```mermaid\ngraph TD\nA --> Bé\n```",
+    );
 }
 
 #[test]
@@ -43,7 +45,8 @@ fn plantuml_blocks() {
 
 #[test]
 fn a_model_is_named_by_its_title_or_heading_or_file() {
-    let (plain, titled) = ("```mermaid\ngraph TD\nA\n```\n", "```mermaid\n---\ntitle: Pay-2\n---\ngraph TD\nA\n```\n");
+    let (plain, titled) =
+        ("```mermaid\ngraph TD\nA\n```\n", "```mermaid\n---\ntitle: Pay-2\n---\ngraph TD\nA\n```\n");
     let page = format!("{plain}## *Log* `in` {{#id}}\n{plain}\nPay\n===\n{plain}{plain}{titled}");
     assert_eq!(names(&clean("page.md", &page)), ["page", "Log in", "Pay", "Pay-3", "Pay-2"]);
 }

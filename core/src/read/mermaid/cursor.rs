@@ -94,9 +94,23 @@ impl<'a> Cursor<'a> {
         self
     }
 
+    /// Takes `text`, in any case, if it is next.
     pub(super) fn eat(&mut self, text: &str) -> bool {
         let found = starts_with_any_case(self.rest(), text);
         self.advance(if found { text.len() } else { 0 });
+        found
+    }
+
+    /// Takes the words of `phrase`, with any blanks between them.
+    pub(super) fn eat_phrase(&mut self, phrase: &str) -> bool {
+        let mut ahead = *self;
+        let found = phrase.split(' ').all(|word| {
+            ahead.skip_blanks();
+            ahead.eat(word)
+        });
+        if found {
+            *self = ahead;
+        }
         found
     }
 

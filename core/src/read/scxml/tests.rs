@@ -20,7 +20,9 @@ fn shown(actions: &[Action]) -> String {
         Action::Send(event) => format!("send {}", event.text),
         Action::If(branches) => branches
             .iter()
-            .map(|(guard, inside)| format!("[{}]{{{}}}", guard.as_ref().map_or("", |guard| &guard.text), shown(inside)))
+            .map(|(guard, inside)| {
+                format!("[{}]{{{}}}", guard.as_ref().map_or("", |guard| &guard.text), shown(inside))
+            })
             .collect(),
     });
     all.collect::<Vec<_>>().join("; ")
@@ -42,7 +44,11 @@ fn every_compound_state_has_a_start() {
         "initial#1 a{initial#2 x y:final} b{initial#3 u v} c{initial#4 h:deep-history w}",
         "initial#1>a initial#2>y initial#3>v initial#4>w h>w",
     );
-    check("<parallel id='p'><state id='a'/><state/></parallel>", "initial#1 p:parallel{a state#1}", "initial#1>p");
+    check(
+        "<parallel id='p'><state id='a'/><state/></parallel>",
+        "initial#1 p:parallel{a state#1}",
+        "initial#1>p",
+    );
 }
 
 #[test]
@@ -59,8 +65,16 @@ fn transitions() {
 
 #[test]
 fn executable_content() {
-    check_content("<raise event='a'/><send event='b'/><send event='c' target='#_internal'/>", "raise a; send b; raise c", "");
-    check_content("<log expr='1'/><assign location='n' expr='n + 1'/><assign location='m'>2</assign>", "n = n + 1; m = 2", "");
+    check_content(
+        "<raise event='a'/><send event='b'/><send event='c' target='#_internal'/>",
+        "raise a; send b; raise c",
+        "",
+    );
+    check_content(
+        "<log expr='1'/><assign location='n' expr='n + 1'/><assign location='m'>2</assign>",
+        "n = n + 1; m = 2",
+        "",
+    );
     check_content(
         "<if cond='p'><raise event='a'/><elseif cond='q'/><else/><if cond='r'><raise event='b'/></if></if>",
         "[p]{raise a}[q]{}[]{[r]{raise b}}",
@@ -71,10 +85,22 @@ fn executable_content() {
 #[test]
 fn what_is_not_followed_is_reported() {
     check_content("<script>go()</script><raise event='a'/>", "raise a", "warning unsupported: <script>");
-    check_content("<send event='a' delay='1s'/><send event='b' delay='0ms'/>", "send b", "warning unsupported: 1s");
+    check_content(
+        "<send event='a' delay='1s'/><send event='b' delay='0ms'/>",
+        "send b",
+        "warning unsupported: 1s",
+    );
     check_content("<send event='a' target='#_parent'/>", "", "warning unsupported: #_parent");
-    check_content("<send event='a'><param name='p'/></send>", "send a", "warning unsupported: <param name='p'/>");
-    check_content("<raise/><rase event='a'/>", "", "error syntax: <raise/> | error syntax: <rase event='a'/>");
+    check_content(
+        "<send event='a'><param name='p'/></send>",
+        "send a",
+        "warning unsupported: <param name='p'/>",
+    );
+    check_content(
+        "<raise/><rase event='a'/>",
+        "",
+        "error syntax: <raise/> | error syntax: <rase event='a'/>",
+    );
     assert_eq!(problems(&read("<state><invoke/></state>")), "warning unsupported: <invoke/>");
 }
 
@@ -87,7 +113,8 @@ fn data_and_annotations() {
     let document = testing::clean("m.xml", text);
     let model = &document.models[0];
     let data = model.directives.declarations.iter();
-    let data: Vec<_> = data.map(|data| (&*data.name.text, data.initial.as_ref().map(|value| &*value.text))).collect();
+    let data: Vec<_> =
+        data.map(|data| (&*data.name.text, data.initial.as_ref().map(|value| &*value.text))).collect();
     assert_eq!((names(&document), data), (vec!["Door"], vec![("n", Some("1")), ("m", None)]));
     let notes = model.notes(Element::Edge(EdgeId(1)));
     let texts = [&model.directives.pre[0], &notes.requirements[0], &notes.expect[0]];
@@ -112,7 +139,10 @@ fn depth_and_entities_are_refused() {
     let nested = |depth| read(&["<state>".repeat(depth), "</state>".repeat(depth)].concat());
     assert_eq!(problems(&nested(200)), "");
     assert_eq!(problems(&nested(100_000)), "error too-large: <state>");
-    assert_eq!(problems(&read(&"<state a='/>' b=\"'\">".repeat(300))), "error too-large: <state a='/>' b=\"'\">");
+    assert_eq!(
+        problems(&read(&"<state a='/>' b=\"'\">".repeat(300))),
+        "error too-large: <state a='/>' b=\"'\">"
+    );
     assert_eq!(problems(&read(&"<!-- <state> --><state/>".repeat(300))), "");
     let document = testing::read("m.scxml", "<!DOCTYPE scxml [<!ENTITY a '&b;&b;'>]><scxml>&a;</scxml>");
     assert_eq!(problems(&document), "error unsupported: <!ENTITY a '&b;&b;'>");

@@ -21,7 +21,8 @@ fn check_faulty(body: &str, expected_problems: &str, expected_edges: &str) {
 
 #[test]
 fn bracket_shapes() {
-    let shapes = "[x] (x) ([x]) [[x]] [(x)] ((x)) (((x))) >x] {{x}} [/x/] [\\x\\] [/x\\] [\\x/] (-x-) [|borders:lt|x]";
+    let shapes =
+        "[x] (x) ([x]) [[x]] [(x)] ((x)) (((x))) >x] {{x}} [/x/] [\\x\\] [/x\\] [\\x/] (-x-) [|borders:lt|x]";
     for shape in shapes.split(' ') {
         check(&format!("A{shape}-->B"), "A(x) B", "A>B");
         check(&format!("A{}", shape.replace('x', "\"(x] | y\"")), "A((x] | y)", "");
@@ -49,13 +50,18 @@ fn markers_mean_what_their_arrows_allow() {
 
 #[test]
 fn ids() {
-    check("a.b-->c-d-->1-->é日本-->i:j-->endx", "a.b c-d 1 é日本 i:j endx", "a.b>c-d c-d>1 1>é日本 é日本>i:j i:j>endx");
+    check(
+        "a.b-->c-d-->1-->é日本-->i:j-->endx",
+        "a.b c-d 1 é日本 i:j endx",
+        "a.b>c-d c-d>1 1>é日本 é日本>i:j i:j>endx",
+    );
     check("A&B --> style_x", "A&B style_x", "A&B>style_x");
 }
 
 #[test]
 fn link_forms() {
-    for link in ["-->", "---", "---->", "-.-", "-.->", "-...->", "===", "==>", "--x", "--o", ".->", "e1@-->"] {
+    for link in ["-->", "---", "---->", "-.-", "-.->", "-...->", "===", "==>", "--x", "--o", ".->", "e1@-->"]
+    {
         check(&format!("A {link} B"), "A B", "A>B");
         check(&format!("A {link} |a b| B"), "A B", "A>B(a b)");
     }
@@ -84,14 +90,23 @@ fn the_last_label_wins_and_gives_the_span() {
     let document = read("A[one] --> B\nA{two}\nclass B, A big\nA --> B");
     let model = &document.models[0];
     assert_eq!(nodes(model), "A:decision(two) B");
-    let found: Vec<_> = model.nodes().map(|(_, node)| (source(&document, node.span), node.mentions.len())).collect();
+    let found: Vec<_> =
+        model.nodes().map(|(_, node)| (source(&document, node.span), node.mentions.len())).collect();
     assert_eq!(found, [("A{two}", 4), ("B", 3)]);
 }
 
 #[test]
 fn subgraphs() {
-    check("subgraph one\na-->b\nend\nsubgraph two [T w]\nb-->c\nend\none-->two", "one:group{a b} two:group(T w){c}", "a>b b>c one>two");
-    check("subgraph \"Q t\"\ndirection LR\na\nsubgraph x y\na\nend\nend", "subGraph1:group(Q t){subGraph0:group(x y){a}}", "");
+    check(
+        "subgraph one\na-->b\nend\nsubgraph two [T w]\nb-->c\nend\none-->two",
+        "one:group{a b} two:group(T w){c}",
+        "a>b b>c one>two",
+    );
+    check(
+        "subgraph \"Q t\"\ndirection LR\na\nsubgraph x y\na\nend\nend",
+        "subGraph1:group(Q t){subGraph0:group(x y){a}}",
+        "",
+    );
     check("a --> S\nsubgraph S \na;S;end", "S:group{a}", "a>S");
     check("subgraph S\nT\nend\nsubgraph T\nS\nend", "S:group{T:group}", "");
 }
@@ -127,7 +142,11 @@ fn reading_goes_on_at_the_next_line() {
 
 #[test]
 fn what_mermaid_refuses_is_read_with_a_warning() {
-    check_faulty("A[call f(x)] -->|a (b)| B", "warning syntax: call f(x) | warning syntax: a (b)", "A>B(a (b))");
+    check_faulty(
+        "A[call f(x)] -->|a (b)| B",
+        "warning syntax: call f(x) | warning syntax: a (b)",
+        "A>B(a (b))",
+    );
     check_faulty("A --> end", "warning syntax: end", "A>end");
     let mended = fixed(&read("A[say \"hi\" (twice)]"));
     assert_eq!(nodes(&testing::clean("m.mmd", &mended).models[0]), "A(say \"hi\" (twice))");
@@ -143,7 +162,9 @@ fn a_letter_that_a_link_swallows_is_reported() {
 fn limits() {
     let group = |name: &str| (0..1001).map(|n| format!("{name}{n}")).collect::<Vec<_>>().join(" & ");
     let nested_by_name: String = (0..300).map(|n| format!("subgraph s{n}\ns{}\nend\n", n + 1)).collect();
-    for body in ["subgraph a b\n".repeat(100_000), nested_by_name, format!("{} --> {}", group("a"), group("b"))] {
+    for body in
+        ["subgraph a b\n".repeat(100_000), nested_by_name, format!("{} --> {}", group("a"), group("b"))]
+    {
         let document = read(&body);
         assert!(document.models.is_empty() && problems(&document).starts_with("error too-large"));
     }

@@ -46,7 +46,7 @@ impl StateDiagram {
             return self.scopes.divide(divider);
         } else if diagram.skip_setting(DIRECTIONS)? {
             return Ok(());
-        } else if diagram.cursor.eat("#") || diagram.cursor.eat("hide empty description") {
+        } else if diagram.cursor.eat("#") || diagram.cursor.eat_phrase("hide empty description") {
             diagram.cursor.take_line();
             return Ok(());
         }
@@ -263,7 +263,7 @@ impl StateDiagram {
             cursor.take_line();
             return Ok(());
         }
-        if !cursor.eat("left of") && !cursor.eat("right of") {
+        if !cursor.eat_phrase("left of") && !cursor.eat_phrase("right of") {
             return Err(mistake(
                 keyword,
                 "this note has no place",
@@ -276,7 +276,7 @@ impl StateDiagram {
             cursor.take_clause();
         } else {
             let mut ahead = *cursor;
-            while !ahead.eat("end note") {
+            while !ahead.eat_phrase("end note") {
                 ahead.take_line();
                 ahead.skip_space();
                 if ahead.rest().is_empty() {

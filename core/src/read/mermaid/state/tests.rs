@@ -40,13 +40,18 @@ fn labels() {
 
 #[test]
 fn the_first_description_is_the_label() {
-    check("state \"Long name\" as A\nB : Short\nstate \"x\" as C {\nd\n}", "A(Long name) B(Short) C(x){d}", "");
+    check(
+        "state \"Long name\" as A\nB : Short\nstate \"x\" as C {\nd\n}",
+        "A(Long name) B(Short) C(x){d}",
+        "",
+    );
     let document = read("A --> A\nA : entry / n = 0\nA : One\nA : Two\nA: Exit/stop");
     let state = document.models[0].node(NodeId(0));
     assert_eq!((&*state.label, source(&document, state.span)), ("One", "A : One"));
     assert_eq!(state.description, ["entry / n = 0", "Two", "Exit/stop"]);
     let behaviour = state.behaviour.as_ref().unwrap();
-    let ([Action::Effect(entry)], [Action::Effect(exit)]) = (&behaviour.entry[..], &behaviour.exit[..]) else {
+    let ([Action::Effect(entry)], [Action::Effect(exit)]) = (&behaviour.entry[..], &behaviour.exit[..])
+    else {
         panic!("one effect each")
     };
     assert_eq!([entry, exit].map(|effect| source(&document, effect.span)), ["n = 0", "stop"]);
@@ -54,7 +59,11 @@ fn the_first_description_is_the_label() {
 
 #[test]
 fn pseudostates() {
-    check("A --> c\nstate c <<choice>>\nstate f<<Fork>>\nstate j [[join]]", "A c:choice f:fork j:join", "A>c");
+    check(
+        "A --> c\nstate c <<choice>>\nstate f<<Fork>>\nstate j [[join]]",
+        "A c:choice f:fork j:join",
+        "A>c",
+    );
 }
 
 #[test]
