@@ -3,7 +3,7 @@
 use super::lines::{Line, Lines};
 use super::{markup, scan};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Model, NodeId, NodeKind, one_line};
+use crate::model::{Model, ModelKind, NodeId, NodeKind, one_line};
 use crate::read::builder::Builder;
 use crate::source::{Piece, Span};
 
@@ -15,6 +15,9 @@ pub(super) enum Common<'a> {
     /// A block that lacks this last line.
     Unclosed(&'static str),
 }
+
+/// How many characters of `note left of Name` are searched for the colon after it.
+const LONGEST_NOTE_HEAD: usize = 256;
 
 /// Statements of one line that change only the look.
 const SETTINGS: [&str; 20] = [
@@ -112,13 +115,14 @@ fn note<'a>(rest: &'a str, lines: &mut Lines<'a>) -> Option<Common<'a>> {
     }
     // A colon starts the text of a one-line note, unless it is part of a colour or a name.
     let mut head = rest;
-    while !head.is_empty() && !head.starts_with(':') {
+    let mut steps = 0..LONGEST_NOTE_HEAD;
+    while !head.is_empty() && !head.starts_with(':') && steps.next().is_some() {
         let after = scan::quoted(head).map_or_else(|| scan::decorations(head).1, |(_, after)| after);
         let mut chars = head.chars();
         chars.next();
         head = if after.len() < head.len() { after } else { chars.as_str() };
     }
-    if head.is_empty() {
+    if !head.starts_with(':') {
         let end = if rest.ends_with('{') { "}" } else { "end note" };
         if lines.through(|line| scan::is_any(line, &[end, "end hnote", "end rnote"])).is_none() {
             return Some(Common::Unclosed(end));
@@ -139,7 +143,7 @@ pub(super) fn read<'a>(
         Some(Common::Title(title)) => builder.model.title = Some(title).filter(|title| !title.is_empty()),
         Some(Common::Named(name)) => return Some(name),
         Some(Common::Unclosed(end)) => builder.report(unclosed(line.span, end)),
-        None => builder.report(unknown(line, help)),
+        None => builder.report(unknown(line, builder.model.kind, help)),
     }
     None
 }
@@ -153,7 +157,10 @@ pub(super) fn stray(closing: Piece<'_>, opening: &str) -> Diagnostic {
     Diagnostic::new(Code::Syntax, closing.span, format!("`{word}` has no open `{opening}` to belong to"))
 }
 
-fn unknown(line: Piece<'_>, help: &str) -> Diagnostic {
+fn unknown(line: Piece<'_>, kind: ModelKind, help: &str) -> Diagnostic {
+    if line.text.starts_with('!') {
+        return Diagnostic::new(Code::Unsupported, line.span, "this is not a directive that waypath runs");
+    }
     let (name, rest) = scan::split_while(line.text, |c| scan::is_word(c) || c == '$' || c == '%');
     let is_macro_name = name.starts_with(|c: char| c.is_uppercase() || c == '$' || c == '%');
     if is_macro_name && scan::enclosed(rest, "(", ")").is_some() {
@@ -164,7 +171,8 @@ fn unknown(line: Piece<'_>, help: &str) -> Diagnostic {
         )
         .with_help("remote files and the standard library are never read; define it in a local file");
     }
-    Diagnostic::new(Code::Syntax, line.span, "this line is not a statement of this kind of diagram")
+    let diagram = if kind == ModelKind::Activity { "an activity diagram" } else { "a state diagram" };
+    Diagnostic::new(Code::Syntax, line.span, format!("this line cannot be read as part of {diagram}"))
         .with_help(help)
 }
 

@@ -65,6 +65,9 @@ pub(super) fn of(mut lines: Lines<'_>) -> Kind {
                 return Kind::Activity;
             }
         }
+        if has_semicolon && scan::is_any(text, &["start"]) {
+            return Kind::Activity;
+        }
         if common::parse(text, &mut lines).is_some() {
             continue;
         }
@@ -72,6 +75,7 @@ pub(super) fn of(mut lines: Lines<'_>) -> Kind {
             return kind;
         }
         if let Some(kind) = declared(text, &SHARED) {
+            common::braces(text, &mut lines);
             (likeliest, is_foreign) = (if is_foreign { likeliest } else { kind }, true);
         } else if let Some(kind) = hinted(text)
             && (likeliest == Kind::Empty || (likeliest == Kind::Other("sequence") && kind != Kind::Activity))
@@ -93,11 +97,17 @@ fn declared(line: &str, table: &[(&'static str, &[&str])]) -> Option<Kind> {
 
 /// `:User:` in a use case diagram, as opposed to the first line of an action.
 fn is_actor(line: &str, has_semicolon: bool) -> bool {
-    !has_semicolon && scan::delimited(line, ":", ":").is_some()
+    scan::delimited(line, ":", ":").is_some_and(|(_, rest)| {
+        let is_linked = scan::arrow(rest, &['-', '.']).is_some_and(|arrow| arrow.rest.starts_with('('));
+        !has_semicolon || is_linked
+    })
 }
 
 /// What a line suggests, where no line decides.
 fn hinted(line: &str) -> Option<Kind> {
+    if legacy::is_likely(line) {
+        return Some(Kind::LegacyActivity);
+    }
     let (_, rest) = scan::quoted(line).or(scan::name(line)).unwrap_or(("", line));
     let head = line.split(" : ").next().unwrap_or(line);
     let arrow = rest.trim_start_matches(['<', 'o', 'x']).trim_start_matches('-');

@@ -19,6 +19,13 @@ pub(super) fn is_telling(line: &str) -> bool {
             && arrow(line).is_some_and(|arrow| is_special(Some(arrow.to)) && !line.contains("if (")))
 }
 
+/// Whether the line is an arrow with words in brackets or with a bar, as few other diagrams have.
+pub(super) fn is_likely(line: &str) -> bool {
+    let is_bar = |end| matches!(end, End::Bar(_));
+    arrow(line)
+        .is_some_and(|arrow| !arrow.label.is_empty() || is_bar(arrow.to) || arrow.from.is_some_and(is_bar))
+}
+
 pub(super) fn read<'a>(builder: &mut Builder, mut lines: Lines<'a>) -> Result<(), TooLarge> {
     let mut reader = Reader {
         builder,

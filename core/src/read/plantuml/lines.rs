@@ -50,10 +50,17 @@ impl<'a> From<Piece<'a>> for Line<'a> {
     }
 }
 
-/// Drops blank lines and block comments, and joins each line that ends in a backslash to the next.
+/// Whether the line starts a diagram that is embedded in a label or a note, such as `{{` or `{{salt`.
+fn opens_picture(line: &str) -> bool {
+    line.strip_prefix("{{").is_some_and(|kind| kind.bytes().all(|byte| byte.is_ascii_lowercase()))
+}
+
+/// Drops blank lines, block comments and embedded diagrams, and joins each line that ends in a backslash to the
+/// next. Also gives the start of a comment that is never closed.
 pub(super) fn clean<'a>(source: &[Piece<'a>]) -> (Vec<Line<'a>>, Option<Span>) {
     let mut lines = Vec::with_capacity(source.len());
     let mut open_comment = None;
+    let mut has_picture_end = true;
     let mut source = source.iter();
     while let Some(line) = source.next() {
         let mut text = line.text.trim_start_matches('\u{feff}').trim();
@@ -74,6 +81,25 @@ pub(super) fn clean<'a>(source: &[Piece<'a>]) -> (Vec<Line<'a>>, Option<Span>) {
         }
         if text.is_empty() {
             continue;
+        }
+        if opens_picture(text) && has_picture_end {
+            let mut depth = 1;
+            let mut ahead = source.clone();
+            let last = ahead.by_ref().map(|line| line.trim()).find(|line| {
+                depth += i32::from(opens_picture(line.text)) - i32::from(line.text.starts_with("}}"));
+                depth == 0
+            });
+            has_picture_end = last.is_some();
+            if let Some(last) = last {
+                source = ahead;
+                lines.extend(
+                    last.strip_prefix("}}")
+                        .map(Piece::trim)
+                        .filter(|rest| !rest.text.is_empty())
+                        .map(Line::from),
+                );
+                continue;
+            }
         }
         let mut whole = Line::from(line.of(text));
         while !whole.is_comment() && whole.text.ends_with('\\') && !whole.text.ends_with("\\\\") {

@@ -104,15 +104,23 @@ fn is_style(mark: &str, open: bool, before: &str, after: &str) -> bool {
     open || (!is_code && after.find(mark).is_some_and(|at| at > 0))
 }
 
-fn nearby<'a>(text: &'a str, open: &str, close: &str) -> Option<(&'a str, &'a str)> {
+/// The short run of `allowed` characters between `open` and `close` at the start of `text`, and the rest.
+fn nearby<'a>(
+    text: &'a str,
+    open: &str,
+    allowed: fn(char) -> bool,
+    close: &str,
+) -> Option<(&'a str, &'a str)> {
     let text = text.strip_prefix(open)?;
-    let at = text[..text.floor_char_boundary(LONGEST_TAG)].find(close)?;
-    Some((&text[..at], &text[at + close.len()..]))
+    let (inside, _) = scan::split_while(&text[..text.floor_char_boundary(LONGEST_TAG)], allowed);
+    Some((inside, text[inside.len()..].strip_prefix(close)?))
 }
 
 /// The words that `[[address{tooltip} words]]` shows.
 fn link(text: &str) -> Option<(&str, &str)> {
-    let (inside, rest) = nearby(text, "[[", "]]")?;
+    let text = text.strip_prefix("[[").filter(|inside| !inside.starts_with("[["))?;
+    let inside = text[..text.floor_char_boundary(LONGEST_TAG)].split_once("]]")?.0;
+    let rest = &text[inside.len() + 2..];
     let inside = inside.trim();
     let (address, words) =
         scan::quoted(inside).unwrap_or_else(|| scan::split_while(inside, |c| !c.is_whitespace() && c != '{'));
@@ -127,7 +135,7 @@ fn entity(text: &str) -> Option<(char, &str)> {
         return None;
     }
     let numbered = |open, close, radix| {
-        let (digits, rest) = nearby(text, open, close)?;
+        let (digits, rest) = nearby(text, open, |c| c.is_ascii_hexdigit(), close)?;
         let character = char::from_u32(u32::from_str_radix(digits, radix).ok()?)?;
         Some((if character.is_control() || character.is_whitespace() { ' ' } else { character }, rest))
     };
@@ -145,17 +153,17 @@ fn after_tag(text: &str) -> Option<&str> {
         "qrcode",
     ];
     const WITH_VALUES: [&str; 5] = ["color", "back", "size", "font", "img"];
-    let (inside, rest) = nearby(text, "<", ">")?;
+    let (inside, rest) = nearby(text, "<", |c| c != '<' && c != '>', ">")?;
     let (name, value) = scan::split_while(inside.trim_start_matches('/'), scan::is_word);
-    let is_picture = inside.strip_prefix(['&', '$', ':', '#']).is_some_and(|name| {
-        name.starts_with(scan::is_word) && !name.contains(|c: char| c.is_whitespace() || c == '<')
-    });
+    let is_picture = inside
+        .strip_prefix(['&', '$', ':', '#'])
+        .is_some_and(|name| name.starts_with(scan::is_word) && !name.contains(char::is_whitespace));
     let is_tag = if scan::is_any(name, &BARE) {
         value.is_empty() || value.starts_with(':')
     } else {
         scan::is_any(name, &WITH_VALUES)
             && (value.is_empty() || value.starts_with([':', ' ', '=']))
-            && !value.contains(['<', '&', '|'])
+            && !value.contains(['&', '|'])
     };
     (is_picture || is_tag).then_some(rest)
 }

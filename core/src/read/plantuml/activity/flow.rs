@@ -132,18 +132,14 @@ impl<'a, 'b> Flow<'a, 'b> {
     pub(super) fn arrow(&mut self, label: Text, statement: Span) -> Result<(), TooLarge> {
         let label = Some(label).filter(|label| !label.text.is_empty());
         // The words must not replace those of a branch, nor be taken for the guard of one among several ends.
-        let clashes = match &*self.ends {
-            [only] => only.label.is_some(),
-            ends => ends.iter().any(|end| self.matters(end)),
-        };
-        if label.is_some() && clashes {
+        if label.is_some() && (self.ends.len() > 1 || self.ends.iter().any(|end| end.label.is_some())) {
             self.merge(statement)?;
         }
-        for end in &mut self.ends {
+        if let [end] = &mut *self.ends {
             if label.is_some() || end.statement.is_none() {
                 end.statement = Some(statement);
             }
-            end.label = label.clone().or(end.label.take());
+            end.label = label.or(end.label.take());
             end.comments.append(&mut self.comments);
         }
         Ok(())

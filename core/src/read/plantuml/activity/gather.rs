@@ -72,7 +72,9 @@ impl Gatherer {
             let message = "this has no `;` at its end, so PlantUML draws the next lines as more of its text";
             Diagnostic::new(Code::LostText, first.span, message)
         } else {
-            Diagnostic::new(Code::Syntax, first.span, "this has no `;` at its end")
+            // PlantUML still draws such an arrow, though as an action.
+            let code = if is_arrow { Code::LostText } else { Code::Syntax };
+            Diagnostic::new(code, first.span, "this has no `;` at its end")
         };
         (count, Some(problem.with_fix("Add `;`", end, ";")))
     }

@@ -57,7 +57,15 @@ pub(super) fn read<'a>(builder: &mut Builder, mut lines: Lines<'a>) -> Result<()
                 last = whole.span;
                 reader.take(statement, whole.piece())?;
             }
-            None => drop(common::read(reader.flow.builder, first, &mut lines, HELP)),
+            // A rule of dashes draws nothing that a test could do.
+            None if first.text.bytes().all(|byte| byte == b'-') => {}
+            None => {
+                common::read(reader.flow.builder, first, &mut lines, HELP);
+                // Open the block all the same, so that one bad line gives one error.
+                if let Some(opening) = parse::faulty_opening(first.text) {
+                    reader.take(opening, first)?;
+                }
+            }
         }
     }
     // PlantUML draws blocks that are still open at the end as if they were closed.

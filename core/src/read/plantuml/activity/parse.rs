@@ -91,6 +91,17 @@ pub(super) fn statement(text: &str) -> Option<Statement<'_>> {
     backward(text).or_else(|| control(text))
 }
 
+/// What a line that is no statement was meant to open.
+pub(super) fn faulty_opening(line: &str) -> Option<Statement<'_>> {
+    let test = |condition| Test { condition, holds: "", fails: "" };
+    let after = |word| scan::keyword(line, word);
+    after("if")
+        .map(test)
+        .map(Statement::If)
+        .or(after("while").map(test).map(Statement::While))
+        .or(after("switch").map(Statement::Switch))
+}
+
 /// A statement without the link and the `#colour:` before it.
 fn undecorated(text: &str) -> &str {
     let text = scan::delimited(text, "[[", "]]").map_or(text, |(_, rest)| rest);

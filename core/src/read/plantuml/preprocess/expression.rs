@@ -25,6 +25,11 @@ impl Value {
         }
     }
 
+    pub(super) fn items(&self) -> Option<Vec<Self>> {
+        let Self::Data(json, _) = self else { return None };
+        Some(json.as_array()?.iter().cloned().map(Self::from_json).collect())
+    }
+
     pub(super) fn is_true(&self) -> bool {
         match self {
             Self::Number(number) => *number != 0,
@@ -96,6 +101,12 @@ const BUILTINS: [&str; 19] = [
     "%set_variable_value",
 ];
 
+/// Any colour will do for these, since colours are passed over.
+const COLOURS: [&str; 5] = ["%darken", "%lighten", "%hsl_color", "%reverse_color", "%reverse_hsluv_color"];
+
+/// These go into titles and footers, and stay as written in a variable too.
+const STAMPS: [&str; 4] = ["%date", "%version", "%filename", "%filename_no_extension"];
+
 pub(super) fn is_builtin(name: &str) -> bool {
     BUILTINS.contains(&name)
 }
@@ -142,6 +153,12 @@ impl Preprocessor<'_, '_, '_> {
         let (name, rest) = macros::identifier(source);
         if let Some(found) = self.replacement(name, rest)? {
             return Ok(found);
+        }
+        if (COLOURS.contains(&name) || STAMPS.contains(&name))
+            && let Some((_, rest)) = macros::arguments(rest)
+        {
+            let text = if COLOURS.contains(&name) { "#000000" } else { &source[..source.len() - rest.len()] };
+            return Ok((Value::Text(text.to_owned()), rest));
         }
         if rest.starts_with('(') {
             return unsupported(format!("the function `{name}` is not one that waypath runs"));

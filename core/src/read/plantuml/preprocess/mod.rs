@@ -184,15 +184,15 @@ impl<'a> Preprocessor<'a, '_, '_> {
             }
             "theme" | "pragma" | "assume" | "option" | "log" | "assert" | "dump_memory" | "startsub"
             | "endsub" => {}
-            "foreach" => {
-                self.body(lines, &["foreach"], "endfor")?;
-                return unsupported("`!foreach` is not run, so what it draws is left out");
+            "foreach" => return self.for_each(rest, lines),
+            "import" | "includedef" => {
+                return unsupported(format!("`!{word}` is not run, so what it draws is left out"));
             }
             "else" | "elseif" | "endif" | "endwhile" | "endfor" | "endprocedure" | "endfunction"
             | "enddefinelong" => {
                 return malformed(format!("`!{word}` has nothing to close"));
             }
-            _ => self.assign(line.text[1..].trim_start(), lines)?,
+            _ => self.assign(line, lines)?,
         }
         Ok(None)
     }
@@ -267,17 +267,39 @@ impl<'a> Preprocessor<'a, '_, '_> {
         Ok(None)
     }
 
+    /// `$item in $array`
+    fn for_each(&mut self, head: &str, lines: &mut &[Line<'a>]) -> Outcome<Option<Value>> {
+        let body = self.body(lines, &["foreach"], "endfor")?;
+        let (name, rest) = macros::identifier(head);
+        let source = scan::keyword(rest.trim_start(), "in").unwrap_or_default();
+        let array =
+            if source.starts_with('[') { self.json(source, &mut &[][..])? } else { self.evaluate(source)? };
+        let Some(items) = array.items() else {
+            return unsupported("`!foreach` is run only over a JSON array");
+        };
+        for item in items {
+            self.spend(0)?;
+            self.locals.last_mut().unwrap_or(&mut self.globals).insert(name.to_owned(), item);
+            if let Some(returned) = self.nested(|this| this.block(body))? {
+                return Ok(Some(returned));
+            }
+        }
+        Ok(None)
+    }
+
     fn variable(&self, name: &str) -> Option<&Value> {
         self.locals.last().and_then(|locals| locals.get(name)).or_else(|| self.globals.get(name))
     }
 
     /// `$name = value` or `$name ?= value`, perhaps after `local` or `global`.
-    fn assign(&mut self, text: &str, lines: &mut &[Line<'a>]) -> Outcome<()> {
+    /// Any other line is text that happens to start with `!`.
+    fn assign(&mut self, line: &Line<'a>, lines: &mut &[Line<'a>]) -> Outcome<()> {
+        let text = line.text[1..].trim_start();
         let (local, global) = (scan::keyword(text, "local"), scan::keyword(text, "global"));
         let (name, rest) = macros::identifier(local.or(global).unwrap_or(text));
         let rest = rest.trim_start();
         let Some(source) = rest.strip_prefix("?=").or(rest.strip_prefix('=')).map(str::trim_start) else {
-            return unsupported(format!("`!{name}` is not a directive that waypath runs"));
+            return self.draw(line);
         };
         let value =
             if source.starts_with(['{', '[']) { self.json(source, lines)? } else { self.evaluate(source)? };

@@ -133,12 +133,14 @@ impl<'a> Chart<'a, '_> {
         }
         // PlantUML draws a state that is left open, so that alone is no error.
         if let Some(&(_, opening)) = outer.last() {
-            let problem = common::unclosed(opening, "}");
             self.builder.report(if is_faulty {
-                problem
+                common::unclosed(opening, "}")
             } else {
-                Diagnostic { code: Code::LostText, ..problem }
-                    .with_severity(Code::LostText.default_severity())
+                Diagnostic::new(
+                    Code::LostText,
+                    opening,
+                    "this has no `}`, so every line after it is inside it",
+                )
             });
         }
         Ok(steps)
@@ -231,7 +233,8 @@ impl<'a> Chart<'a, '_> {
         for line in text.piece().lines() {
             node.description.push(line.text.to_owned());
             let effect = |words: &[&str]| {
-                let effect = scan::any_keyword(line.text, words)?.strip_prefix(['/', ':'])?.trim_start();
+                let rest = scan::any_keyword(line.text.trim_start_matches([':', ' ']), words)?;
+                let effect = rest.strip_prefix(['/', ':'])?.trim_start();
                 (!effect.is_empty()).then(|| Action::Effect(line.of(effect).to_text()))
             };
             if let Some(effect) = effect(&["entry", "on entry"]) {

@@ -23,7 +23,7 @@ fn older_shapes_end_an_action() {
 #[test]
 fn a_missing_semicolon_is_reported_and_loses_nothing() {
     let read = read("start\n:a\n:b;\n-> no\n:c");
-    assert_eq!(read.problems(), ["lost-text: :a", "syntax: -> no", "syntax: :c"]);
+    assert_eq!(read.problems(), ["lost-text: :a", "lost-text: -> no", "syntax: :c"]);
     assert_eq!(read.arrows(), "initial -> a, a -> b, b -no-> c");
 }
 
@@ -136,6 +136,8 @@ fn misplaced_statements_are_located() {
     check_problems("start\nendif\nwhat\n:a;", &["syntax: endif", "syntax: what"]);
     check_problems("while (x)\nif (y) then\nendwhile", &["syntax: if (y) then"]);
     check_problems("if (x) then\nelse\nelse (z)\nendif", &["syntax: else (z)"]);
+    check_problems("start\nif (x) then yes\n:a;\nelse\nendif", &["syntax: if (x) then yes"]);
+    check_problems("actor User\nstart\n:a;", &["syntax: actor User"]);
     check_problems("start\nif (x\n:a;", &["syntax: if (x"]);
 }
 
@@ -159,4 +161,12 @@ fn annotations_go_to_the_next_node_or_branch() {
         .collect();
     assert_eq!(found, [("if (x) then (y)", "R1"), (":a;", "R2"), (":b;", "R4"), ("n", "R3")]);
     assert_eq!(model.directives.pre[0].text, "ready");
+}
+
+#[test]
+fn embedded_diagrams_and_rules_are_passed_over() {
+    check(
+        ":a\n{{\n:x;\n{{salt\n}}\n}};\n----\nnote left\n{{\nnote left\nend note\n}}\nend note\n:b;",
+        "a -> b",
+    );
 }

@@ -41,3 +41,8 @@ fn partitions_and_inner_activities_are_groups() {
 fn faults_are_located() {
     check_problems("(*) --> a\nelse\na -->", &["syntax: else", "syntax: a -->"]);
 }
+
+#[test]
+fn needs_no_start_marker() {
+    check("a --> b\nb -->[y] c", "a -> b, b -y-> c");
+}

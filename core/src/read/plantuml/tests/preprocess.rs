@@ -98,3 +98,13 @@ fn endless_expansion_is_too_large() {
         assert!(read.models.is_empty() && read.problems()[0].starts_with("too-large"), "{text}");
     }
 }
+
+#[test]
+fn foreach_runs_over_an_array() {
+    check("!$all = [\"a\", \"b\"]\n!foreach $x in $all\n:$x;\n!endfor", "a -> b");
+}
+
+#[test]
+fn colours_and_dates_need_no_true_value() {
+    check("!$c = %darken(\"red\", 20)\n!$d = %date()\n$c:a\n!now;\n:$d;", "a\n!now -> %date()");
+}

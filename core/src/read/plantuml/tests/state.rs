@@ -117,3 +117,8 @@ fn a_half_typed_chart_gets_errors() {
         &["syntax: [*] --> my state", "syntax: state two words {", "syntax: }"],
     );
 }
+
+#[test]
+fn a_state_left_open_is_read_with_a_warning() {
+    check_problems("state A {\nB --> C", &["lost-text: state A {"]);
+}
