@@ -2,12 +2,14 @@
 //!
 //! Text goes in and values come out: this crate touches no file, terminal or socket.
 
+pub mod criteria;
 pub mod diagnostic;
 pub mod expr;
 pub mod files;
 mod limits;
+pub mod machine;
 pub mod model;
-mod plan;
+pub mod plan;
 pub mod read;
 pub mod source;
 mod spelling;

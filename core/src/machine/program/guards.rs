@@ -1,0 +1,200 @@
+//! Which condition guards each arrow.
+
+use rustc_hash::FxHashMap;
+
+use super::compile::Compiler;
+use super::{Boundary, Guard};
+use crate::expr::{Expr, Parsed};
+use crate::model::{EdgeId, ModelKind, NodeId, NodeKind, one_line};
+use crate::source::Text;
+
+/// What a branch label says of its decision's condition.
+fn polarity(label: &str) -> Option<bool> {
+    const YES: [&str; 9] = ["yes", "y", "true", "t", "ja", "oui", "sí", "sim", "да"];
+    const NO: [&str; 10] = ["no", "n", "false", "f", "nein", "nee", "non", "não", "нет", "否"];
+    let word = label.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty())?.to_lowercase();
+    if YES.contains(&word.as_str()) || word == "是" {
+        return Some(true);
+    }
+    (NO.contains(&word.as_str()) || is_else(&word)).then_some(false)
+}
+
+fn is_else(label: &str) -> bool {
+    ["else", "otherwise", "default"].iter().any(|word| word.eq_ignore_ascii_case(label))
+}
+
+fn without_brackets(label: &Text) -> Text {
+    let label = label.piece().trim();
+    let inner = label.text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let inner = inner.filter(|inner| !inner.contains(['[', ']']));
+    let words = inner.map_or(label, |inner| label.of(inner).trim());
+    Text::new(one_line(words.text), words.span)
+}
+
+impl Compiler<'_> {
+    pub(super) fn guard(&mut self, text: &Text) -> Guard {
+        let expr = self.accept(self.parse_guard(&text.text), text);
+        self.guard_of(expr, one_line(&text.text), text)
+    }
+
+    fn guard_of(&self, expr: Option<Expr>, wording: String, text: &Text) -> Guard {
+        let expr = expr.filter(|expr| {
+            expr.names().iter().all(|name| !self.unknowable.contains(name))
+                && expr.states().into_iter().all(|state| self.tree.shows(NodeId(state)))
+        });
+        Guard { is_prose: expr.is_none(), expr, wording, answer: None, span: text.span }
+    }
+
+    pub(super) fn guards(&mut self) {
+        let model = self.model;
+        let is_chart = model.kind() == ModelKind::StateChart;
+        for &node in self.tree.nodes() {
+            let edges = model.outgoing(node);
+            let kind = model.node(node).kind;
+            if !is_chart || matches!(kind, NodeKind::Choice | NodeKind::Fork) || kind.is_history() {
+                self.branch_guards(node, &edges);
+            } else if edges.iter().any(|&edge| model.edge(edge).guard.is_some()) {
+                let mut by_event = edges;
+                by_event.sort_by_key(|&edge| model.edge(edge).event.as_ref().map(|event| &event.text));
+                let event = |edge: &EdgeId| model.edge(*edge).event.as_ref().map(|event| &event.text);
+                for rivals in by_event.chunk_by(|a, b| event(a) == event(b)) {
+                    let texts: Vec<_> = rivals.iter().map(|&edge| model.edge(edge).guard.clone()).collect();
+                    let guards =
+                        texts.iter().map(|text| text.as_ref().map(|text| self.guard(text))).collect();
+                    self.settle(rivals, guards, false);
+                }
+            }
+        }
+    }
+
+    /// Guards the branches of an activity's node or a chart's choice, where a whole label is a condition.
+    fn branch_guards(&mut self, node: NodeId, edges: &[EdgeId]) {
+        let model = self.model;
+        let drawn = model.node(node);
+        let label_of = |&edge: &EdgeId| {
+            let edge = model.edge(edge);
+            match model.kind() {
+                ModelKind::Activity => without_brackets(&edge.label),
+                _ => edge.guard.clone().or_else(|| edge.event.clone()).unwrap_or(Text::new("", edge.span)),
+            }
+        };
+        let labels: Vec<Text> = edges.iter().map(label_of).collect();
+        let is_decision = matches!(drawn.kind, NodeKind::Decision | NodeKind::Choice);
+        // A choice's id is no question, but it is all that tells what a bare yes or no is about.
+        let is_bare = |label: &Text| {
+            !label.text.contains(' ') && polarity(&label.text).is_some() && !is_else(&label.text)
+        };
+        let asks = is_decision
+            && (drawn.kind == NodeKind::Decision || drawn.label != drawn.id || labels.iter().any(is_bare));
+        let question = Text::new(if asks { one_line(&drawn.label) } else { String::new() }, drawn.span);
+        let guards = self.two_way(&question, &labels).unwrap_or_else(|| {
+            let guard = |(at, label): (usize, &Text)| self.case(&question, label, at, labels.len());
+            labels.iter().enumerate().map(guard).collect()
+        });
+        self.settle(edges, guards, is_decision);
+    }
+
+    /// The guards of a decision that is itself a condition: that condition and its negation.
+    fn two_way(&mut self, question: &Text, labels: &[Text]) -> Option<Vec<Option<Guard>>> {
+        let said: Vec<_> = labels.iter().map(|label| polarity(&label.text)).collect();
+        let is_two_way = labels.len() <= 2 || said.iter().all(Option::is_some);
+        let has_own_guards =
+            || labels.iter().any(|label| matches!(self.parse_guard(&label.text), Parsed::Expression(_)));
+        let names_a_value = || labels.iter().any(|label| self.compared(question, label).is_some());
+        let says_which = said.iter().any(Option::is_some) && !labels.iter().any(|label| is_else(&label.text));
+        if question.text.is_empty() || !is_two_way || !says_which && (has_own_guards() || names_a_value()) {
+            return None;
+        }
+        let expr = self.accept(self.parse_guard(&question.text), question)?;
+        let guard = |at: usize| {
+            let opposite = said.get(at ^ 1).copied().flatten().map(|other| !other);
+            let expr = if said[at].or(opposite).unwrap_or(at == 0) { expr.clone() } else { expr.negated() };
+            let wording = expr.show(&self.program.scope);
+            Some(self.guard_of(Some(expr), wording, question))
+        };
+        Some((0..labels.len()).map(guard).collect())
+    }
+
+    /// `switch (mode)` with `case (fast)` or `case (> 5)`, as one expression.
+    fn compared(&self, question: &Text, label: &Text) -> Option<Expr> {
+        let subject = question.text.trim_end_matches(['?', ' ']);
+        if subject.is_empty() || label.text.is_empty() || self.program.scope.variables().is_empty() {
+            return None;
+        }
+        let operator =
+            if label.text.starts_with(['<', '>', '=', '!', '≤', '≥', '≠']) { "" } else { "==" };
+        match self.parse_guard(&format!("({subject}) {operator} {}", label.text)) {
+            Parsed::Expression(expr) => Some(expr),
+            _ => None,
+        }
+    }
+
+    fn case(&mut self, question: &Text, label: &Text, at: usize, count: usize) -> Option<Guard> {
+        if let Some(expr) = self.compared(question, label) {
+            let wording = expr.show(&self.program.scope);
+            return Some(self.guard_of(Some(expr), wording, label));
+        }
+        let own = (!label.text.is_empty()).then(|| self.guard(label));
+        if question.text.is_empty() || own.as_ref().is_some_and(|own| !own.is_prose) {
+            return own;
+        }
+        let answer = match (label.text.as_str(), count) {
+            ("", 1) => return None,
+            ("", 2) if at == 0 => "yes",
+            ("", _) => "otherwise",
+            (words, _) => words,
+        };
+        let separator = if question.text.ends_with(['?', ':', '？']) { "" } else { ":" };
+        let guard = self.guard_of(None, format!("{}{separator} {answer}", question.text), label);
+        let says_enough = answer.contains(' ') || polarity(answer).is_none();
+        Some(Guard { answer: says_enough.then(|| answer.to_owned()), ..guard })
+    }
+
+    /// Stores the guards of rival arrows, once each `else` among them excludes the others.
+    fn settle(&mut self, edges: &[EdgeId], mut guards: Vec<Option<Guard>>, bare_is_else: bool) {
+        let model = self.model;
+        let words = |edge: EdgeId| {
+            let edge = model.edge(edge);
+            without_brackets(edge.guard.as_ref().unwrap_or(&edge.label))
+        };
+        let evaluated: Vec<Expr> = guards.iter().flatten().filter_map(|guard| guard.expr.clone()).collect();
+        if !evaluated.is_empty() {
+            let is_alone = evaluated.len() + 1 == edges.len();
+            for (&edge, guard) in edges.iter().zip(&mut guards) {
+                let label = words(edge);
+                let is_open = guard.as_ref().is_none_or(|guard| guard.is_prose);
+                if is_open && (is_else(&label.text) || bare_is_else && is_alone && label.text.is_empty()) {
+                    let expr = Expr::all(evaluated.iter().map(Expr::negated).collect());
+                    let wording = expr.show(&self.program.scope);
+                    *guard = Some(Guard {
+                        expr: Some(expr),
+                        is_prose: !is_alone,
+                        wording,
+                        answer: None,
+                        span: label.span,
+                    });
+                }
+            }
+        }
+        let mut boundaries: FxHashMap<Expr, u32> = FxHashMap::default();
+        for (&edge, guard) in edges.iter().zip(guards) {
+            let Some(guard) = guard else { continue };
+            if let Some(expr) = &guard.expr {
+                self.program.conditions.push(expr.clone());
+                self.add_boundaries(edge, expr, &mut boundaries);
+            }
+            self.program.edge_mut(edge).guard = Some(guard);
+        }
+    }
+
+    fn add_boundaries(&mut self, edge: EdgeId, guard: &Expr, known: &mut FxHashMap<Expr, u32>) {
+        for found in guard.boundaries(&self.program.scope) {
+            let boundaries = &mut self.program.boundaries;
+            let id = *known.entry(found.condition.clone()).or_insert_with(|| {
+                boundaries.push(Boundary { edge, comparison: found.comparison, condition: found.condition });
+                boundaries.len() as u32 - 1
+            });
+            self.program.edge_mut(edge).boundaries.push(id);
+        }
+    }
+}
