@@ -23,18 +23,16 @@ mod words;
 use std::sync::{Arc, OnceLock};
 
 use activity::Activity;
-pub(crate) use data::Known;
 pub(crate) use distance::{Distances, Entering, Stops};
 pub(crate) use flow::{Flow, Link, spread};
 pub(crate) use lens::Lens;
 pub(crate) use program::Program;
-pub(crate) use replay::Inputs;
 pub use replay::Walk;
 pub(crate) use run::{Attempt, Gap, Report};
 pub(crate) use shape::Shape;
 pub(crate) use space::{Observer, ROOT, Search, Space};
 pub use step::Move;
-pub(crate) use step::{Config, Demand, Mark, Step, Token, Trigger, insert_sorted};
+pub(crate) use step::{Config, Mark, Step, Token, Trigger, insert_sorted};
 pub(crate) use turns::Turns;
 
 use crate::diagnostic::{Code, Diagnostic};

@@ -6,7 +6,7 @@ use super::run::{Attempt, Report};
 use super::step::{Demand, Move, Step};
 use crate::expr::{self, Expr, Solution, Value, VarId};
 
-pub(crate) type Inputs = Vec<(VarId, Value)>;
+type Inputs = Vec<(VarId, Value)>;
 
 /// A run of the machine from its start, with a value for every input that it reads.
 #[derive(Clone, Debug)]
