@@ -1,23 +1,23 @@
 //! A place in a script. It is copied to look ahead.
 
-use super::Script;
 use super::plain_text::{Markup, quoting_tag_length};
+use super::script::{Place, Script};
 use crate::read::notation::starts_with_any_case;
 use crate::source::{Piece, Span};
 
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
     script: &'a Script<'a>,
-    at: usize,
+    at: Place,
 }
 
 impl<'a> Cursor<'a> {
     pub(super) fn new(script: &'a Script<'a>) -> Self {
-        Self { script, at: 0 }
+        Self { script, at: Place::default() }
     }
 
     pub(super) fn rest(self) -> &'a str {
-        &self.script.text[self.at..]
+        &self.script.text[self.at.offset..]
     }
 
     /// What is left of this line.
@@ -39,7 +39,7 @@ impl<'a> Cursor<'a> {
 
     /// The text from `start` up to here.
     pub(super) fn since(self, start: Self) -> Piece<'a> {
-        self.script.piece(start.at..self.at)
+        self.script.piece(start.at, self.at)
     }
 
     /// The next word, to point at in a message.
@@ -48,7 +48,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub(super) fn advance(&mut self, bytes: usize) {
-        self.at += bytes;
+        self.at = self.script.after(self.at, bytes);
     }
 
     pub(super) fn take(&mut self, bytes: usize) -> Piece<'a> {

@@ -1,7 +1,5 @@
 //! The text of a diagram without its front matter, directives and comment lines.
 
-use std::ops::Range;
-
 use super::Cursor;
 use super::plain_text::{Markup, plain};
 use crate::diagnostic::{Code, Diagnostic};
@@ -86,20 +84,36 @@ impl<'a> Script<'a> {
         Cursor::new(self)
     }
 
-    /// The bytes `range` of the text, with their place in the file.
-    pub(super) fn piece(&self, range: Range<usize>) -> Piece<'_> {
-        // The last line feed has no place in the file.
-        let range = range.start..range.end.min(self.text.len().saturating_sub(1)).max(range.start);
-        let span = Span::new(self.span.file(), self.in_file(range.start)..self.in_file(range.end));
-        Piece { text: &self.text[range], span }
+    /// The place `bytes` after `from`.
+    pub(super) fn after(&self, from: Place, bytes: usize) -> Place {
+        let offset = from.offset + bytes;
+        let later = self.lines.get(from.line + 1..).unwrap_or_default();
+        Place {
+            offset,
+            line: from.line + later.iter().take_while(|&&(start, _)| start as usize <= offset).count(),
+        }
     }
 
-    fn in_file(&self, offset: usize) -> usize {
-        let above = &self.lines[..self.lines.partition_point(|&(start, _)| start as usize <= offset)];
-        above.last().map_or(self.span.range().start, |&(start, span)| {
-            span.range().end.min(span.range().start + offset - start as usize)
+    /// The text between two places, and where it stands in the file.
+    pub(super) fn piece(&self, start: Place, end: Place) -> Piece<'_> {
+        // The last line feed is not in the file.
+        let last = end.offset.min(self.text.len().saturating_sub(1)).max(start.offset);
+        let span = Span::new(self.span.file(), self.in_file(start)..self.in_file(end));
+        Piece { text: &self.text[start.offset..last], span }
+    }
+
+    fn in_file(&self, place: Place) -> usize {
+        self.lines.get(place.line).map_or(self.span.range().start, |&(start, span)| {
+            span.range().end.min(span.range().start + place.offset - start as usize)
         })
     }
+}
+
+/// An offset in a script's text, and the line that holds it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    pub(super) offset: usize,
+    line: usize,
 }
 
 /// A YAML value without its quotes.
