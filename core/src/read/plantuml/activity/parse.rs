@@ -122,6 +122,10 @@ fn activity(text: &str) -> Option<Activity<'_>> {
         }
         None => shaped(rest).map_or((rest, None), |(text, shape)| (text, Some(shape))),
     };
+    // Older versions took the colour inside: `:#84add6:text;`.
+    let coloured = scan::delimited(text, "#", ":")
+        .filter(|(hex, _)| hex.len() == 6 && hex.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    let text = coloured.map_or(text, |(_, text)| text);
     let objects = ["object", "objectsignal", "object-signal", "datastore", "artifact", "entity"];
     let is_object = shape == Some(']') || stereotypes.iter().any(|name| scan::is_any(name, &objects));
     Some(Activity { text, is_object })

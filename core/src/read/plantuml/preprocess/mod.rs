@@ -182,8 +182,13 @@ impl<'a> Preprocessor<'a, '_, '_> {
             "include" | "include_once" | "include_many" | "includeurl" | "includesub" => {
                 self.include(word, rest, line.span.file())?;
             }
-            "theme" | "pragma" | "assume" | "option" | "log" | "assert" | "dump_memory" | "startsub"
-            | "endsub" => {}
+            // Many themes define these, to colour a text.
+            "theme" => {
+                for name in ["$success", "$failure", "$warning"] {
+                    self.define(&format!("{name}($text) $text"), line.span)?;
+                }
+            }
+            "pragma" | "assume" | "option" | "log" | "assert" | "dump_memory" | "startsub" | "endsub" => {}
             "foreach" => return self.for_each(rest, lines),
             "import" | "includedef" => {
                 return unsupported(format!("`!{word}` is not run, so what it draws is left out"));

@@ -5,6 +5,7 @@ use crate::model::Element;
 fn actions_follow_one_another() {
     check("start\n:a;\n#pink:b;\n:c; <<input>>\nstop", "initial -> a, a -> b, b -> c, c -> final");
     check("START;\n#red/white:a;\n[[http://x]]:b;\nEnd", "initial -> a, a -> b, b -> final");
+    check(":#84add6:a;\n:#1: b;", "a -> #1: b");
     check("* a\n** b\n- c", "a -> b, b -> c");
 }
 

@@ -108,3 +108,8 @@ fn foreach_runs_over_an_array() {
 fn colours_and_dates_need_no_true_value() {
     check("!$c = %darken(\"red\", 20)\n!$d = %date()\n$c:a\n!now;\n:$d;", "a\n!now -> %date()");
 }
+
+#[test]
+fn the_text_styles_of_a_theme_keep_their_words() {
+    check("!theme cerulean\n:$success(\"a\");\n:b;", "a -> b");
+}
