@@ -2,6 +2,17 @@
 
 use crate::work::{Cancelled, Work};
 
+/// The budgets of the searches.
+#[derive(Clone, Copy)]
+pub(super) struct Effort {
+    pub(super) heuristic: u64,
+    pub(super) exact: u64,
+}
+
+impl Effort {
+    pub(super) const USUAL: Self = Self { heuristic: 10_000_000, exact: 100_000_000 };
+}
+
 /// One unit is about one arc looked at.
 pub(super) struct Budget<'a> {
     pub(super) work: &'a Work,
@@ -20,6 +31,10 @@ impl<'a> Budget<'a> {
     pub(super) fn spend(&mut self, units: usize) -> Result<(), Cancelled> {
         self.left = self.left.saturating_sub(units as u64);
         self.work.advance(units as u64)
+    }
+
+    pub(super) fn left(&self) -> u64 {
+        self.left
     }
 
     pub(super) fn is_spent(&self) -> bool {

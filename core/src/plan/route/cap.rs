@@ -2,13 +2,17 @@
 
 use std::collections::VecDeque;
 
+use super::best::Best;
 use super::budget::Budget;
+use super::budget::Effort;
 use super::circulation::Relaxation;
 use super::goals::{Goals, Tally};
 use super::graph::{Cost, Graph};
-use super::solver::{Best, Effort};
-use super::{greedy, improve};
+use super::unroll::unroll;
+use super::{greedy, improve, solver};
 use crate::work::{Cancelled, Work};
+
+const MAX_UNROLLED_ARCS: usize = 10_000;
 
 /// Reshapes `free`, the best answer without a cap. A goal that cannot fit gets its shortest walk.
 pub(super) fn fit(
@@ -16,7 +20,7 @@ pub(super) fn fit(
     goals: &Goals,
     free: Best,
     cap: u64,
-    effort: &Effort,
+    effort: Effort,
     work: &Work,
 ) -> Result<Best, Cancelled> {
     if graph.walks(&free.tour).all(|walk| graph.steps_of(walk) <= cap) {
@@ -24,7 +28,8 @@ pub(super) fn fit(
     }
     let overlong = overlong_walks(graph, goals, cap, work)?;
     let recut = |tour: &[u32]| improve::trim(graph, goals, &recut(graph, goals, tour, &overlong, cap));
-    let mut best = Best::new(graph, recut(&free.tour), free.bound);
+    let mut best = Best::new(free.bound);
+    best.offer(graph, recut(&free.tour));
     let budget = &mut Budget::new(work, effort.heuristic);
     if overlong.is_empty() {
         best.raise(bound(graph, goals, cap, budget)?);
@@ -33,6 +38,23 @@ pub(super) fn fit(
     if let Some(tour) = greedy::complete(graph, goals, overlong.clone(), cap, budget)? {
         best.offer(graph, recut(&tour));
         best.offer(graph, improve::trim(graph, goals, &tour));
+    }
+    if !best.is_proved()
+        && effort.exact > 0
+        && let Some((network, origins)) =
+            unroll(graph, goals, &Tally::new(goals, &overlong), cap, MAX_UNROLLED_ARCS)
+        && let Some(found) = solver::solve_stand_in(
+            graph,
+            &network,
+            &origins,
+            Effort { exact: effort.exact / 2, ..effort },
+            work,
+        )?
+    {
+        if overlong.is_empty() {
+            best.raise(found.bound);
+        }
+        best.offer(graph, improve::trim(graph, goals, &[overlong, found.tour].concat()));
     }
     Ok(best)
 }
@@ -74,14 +96,7 @@ fn recut(graph: &Graph, goals: &Goals, tour: &[u32], given: &[u32], cap: u64) ->
             result.extend(piece);
         }
     }
-    for goal in 0..goals.len() as u32 {
-        if !tally.is_hit(goal) {
-            let walk = graph.walk_through(&[goals.nearest_arc(graph, goal)]);
-            tally.add(&walk);
-            result.extend(walk);
-        }
-    }
-    result
+    greedy::walk_each(graph, goals, result)
 }
 
 /// The cheapest pieces of `walk` that hold the places `needed`, and fit once joined to the root and a stop.

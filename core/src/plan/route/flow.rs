@@ -11,6 +11,8 @@ use crate::work::Cancelled;
 
 /// Stands for no limit. The room of an arc's two halves always adds up to this.
 const ROOM: u32 = u32::MAX;
+/// A node that has risen by more levels than this is likely cut off, and waits for the next round.
+const MAX_LIFT: u32 = 30;
 
 #[derive(Clone, Copy)]
 pub(super) struct FlowArc {
@@ -23,7 +25,8 @@ pub(super) struct FlowArc {
 #[derive(Clone, Copy, Default)]
 struct Half {
     to: u32,
-    twin: u32,
+    /// Twice the arc's number, plus 1 at its head.
+    id: u32,
     room: u32,
     cost: i32,
 }
@@ -35,15 +38,24 @@ impl Half {
     }
 }
 
+/// Where a node's halves lie. The tight ones come first.
+#[derive(Clone, Copy, Default)]
+struct Span {
+    start: u32,
+    /// The halves before this one lead no lower.
+    cursor: u32,
+    tight_end: u32,
+    end: u32,
+}
+
 pub(super) struct Flow {
-    starts: Vec<u32>,
+    spans: Vec<Span>,
     halves: Vec<Half>,
-    /// The half at the head of each arc. Its room is the arc's flow.
-    backs: Vec<u32>,
+    /// Where the half with each id lies.
+    places: Vec<u32>,
     surplus: Vec<i64>,
     potentials: Vec<i64>,
     levels: Vec<u32>,
-    cursors: Vec<u32>,
 }
 
 impl Flow {
@@ -62,6 +74,7 @@ impl Flow {
                 flow.tighten::<false>();
             }
             budget.spend(flow.halves.len())?;
+            flow.gather_tight();
             flow.fill(from_surplus, budget)?;
             from_surplus = !from_surplus;
         }
@@ -70,41 +83,34 @@ impl Flow {
 
     fn new(surplus: Vec<i64>, arcs: impl Iterator<Item = FlowArc> + Clone) -> Self {
         let count = surplus.len();
-        let mut starts = vec![0; count + 1];
+        let mut spans = vec![Span::default(); count];
         arcs.clone().for_each(|arc| {
-            starts[arc.from as usize + 1] += 1;
-            starts[arc.to as usize + 1] += 1;
+            spans[arc.from as usize].end += 1;
+            spans[arc.to as usize].end += 1;
         });
-        for node in 0..count {
-            starts[node + 1] += starts[node];
+        let mut total = 0;
+        for span in &mut spans {
+            let start = total;
+            total += span.end;
+            *span = Span { start, cursor: start, tight_end: start, end: start };
         }
-        let mut cursors = starts.clone();
-        let mut halves = vec![Half::default(); starts[count] as usize];
-        let mut place = |node: u32| {
-            cursors[node as usize] += 1;
-            cursors[node as usize] - 1
-        };
-        let backs = arcs
-            .map(|arc| {
-                let (forth, back) = (place(arc.from), place(arc.to));
-                halves[forth as usize] = Half { to: arc.to, twin: back, room: ROOM, cost: arc.cost };
-                halves[back as usize] = Half { to: arc.from, twin: forth, room: 0, cost: -arc.cost };
-                back
-            })
-            .collect();
-        Self {
-            starts,
-            halves,
-            backs,
-            surplus,
-            potentials: vec![0; count],
-            levels: vec![NONE; count],
-            cursors,
-        }
+        let mut halves = vec![Half::default(); total as usize];
+        let mut places = Vec::with_capacity(halves.len());
+        arcs.for_each(|arc| {
+            for (from, to, room, cost) in
+                [(arc.from, arc.to, ROOM, arc.cost), (arc.to, arc.from, 0, -arc.cost)]
+            {
+                let end = &mut spans[from as usize].end;
+                halves[*end as usize] = Half { to, id: places.len() as u32, room, cost };
+                places.push(*end);
+                *end += 1;
+            }
+        });
+        Self { spans, halves, places, surplus, potentials: vec![0; count], levels: vec![NONE; count] }
     }
 
     pub(super) fn on(&self, arc: usize) -> u32 {
-        self.halves[self.backs[arc] as usize].room
+        self.halves[self.places[2 * arc + 1] as usize].room
     }
 
     pub(super) fn into_potentials(self) -> Vec<i64> {
@@ -113,12 +119,11 @@ impl Flow {
 
     /// Moves as much flow off `arc` as can be moved at no cost. This ends the search.
     pub(super) fn relieve(&mut self, arc: usize, budget: &mut Budget) -> Result<(), Cancelled> {
-        let back = self.backs[arc] as usize;
-        let Half { to: tail, twin, room: amount, .. } = self.halves[back];
-        let head = self.halves[twin as usize].to;
+        let (forth, back) = (self.places[2 * arc] as usize, self.places[2 * arc + 1] as usize);
+        let (tail, head, amount) = (self.halves[back].to, self.halves[forth].to, self.on(arc));
         // With both halves turned into loops, no search crosses the arc.
         self.halves[back].to = head;
-        self.halves[twin as usize].to = tail;
+        self.halves[forth].to = tail;
         self.surplus[tail as usize] = i64::from(amount);
         self.surplus[head as usize] = -i64::from(amount);
         self.fill(true, budget)?;
@@ -127,7 +132,7 @@ impl Flow {
     }
 
     fn halves_at(&self, node: usize) -> &[Half] {
-        &self.halves[self.starts[node] as usize..self.starts[node + 1] as usize]
+        &self.halves[self.spans[node].start as usize..self.spans[node].end as usize]
     }
 
     /// What `node` has to give (`OUT`) or to take.
@@ -165,6 +170,24 @@ impl Flow {
         }
     }
 
+    fn gather_tight(&mut self) {
+        for (span, &potential) in self.spans.iter_mut().zip(&self.potentials) {
+            let is_tight =
+                |half: &Half| i64::from(half.cost) + potential == self.potentials[half.to as usize];
+            span.tight_end = span.start;
+            for place in span.start..span.end {
+                if is_tight(&self.halves[place as usize]) {
+                    if place != span.tight_end {
+                        self.halves.swap(place as usize, span.tight_end as usize);
+                        self.places[self.halves[place as usize].id as usize] = place;
+                        self.places[self.halves[span.tight_end as usize].id as usize] = span.tight_end;
+                    }
+                    span.tight_end += 1;
+                }
+            }
+        }
+    }
+
     /// Sends all the flow that tight arcs can carry.
     fn fill(&mut self, mut from_surplus: bool, budget: &mut Budget) -> Result<(), Cancelled> {
         while if from_surplus { self.block::<true>(budget)? } else { self.block::<false>(budget)? } {
@@ -182,66 +205,74 @@ impl Flow {
             (0..count as u32).filter(|&node| self.need::<OUT>(node as usize) > 0).collect();
         order.iter().for_each(|&node| self.levels[node as usize] = 0);
         let (mut next, mut looked_at) = (0, count / 4);
-        while let Some(&node) = order.get(next) {
+        // Free of branches, so that the processor can fetch many nodes at once.
+        let mut queued = order.len();
+        order.resize(count + 1, 0);
+        while next < queued {
+            let node = order[next] as usize;
             next += 1;
-            let node = node as usize;
-            let (level, potential) = (self.levels[node] + 1, self.potentials[node]);
-            self.cursors[node] = self.starts[node];
-            let halves = &self.halves[self.starts[node] as usize..self.starts[node + 1] as usize];
-            looked_at += halves.len();
-            for half in halves {
-                let to = half.to as usize;
-                if half.is_open::<OUT>()
-                    && self.levels[to] == NONE
-                    && i64::from(half.cost) + potential == self.potentials[to]
-                {
-                    self.levels[to] = level;
-                    order.push(half.to);
-                }
+            let (level, span) = (self.levels[node] + 1, &mut self.spans[node]);
+            span.cursor = span.start;
+            looked_at += (span.tight_end - span.start) as usize;
+            for half in &self.halves[span.start as usize..span.tight_end as usize] {
+                let known = &mut self.levels[half.to as usize];
+                let is_new = half.is_open::<OUT>() & (*known == NONE);
+                *known = std::hint::select_unpredictable(is_new, level, *known);
+                order[queued] = half.to;
+                queued += usize::from(is_new);
             }
         }
+        order.truncate(queued);
         budget.spend(looked_at)?;
         order.retain(|&node| self.need::<OUT>(node as usize) < 0);
         let mut path = Vec::new();
-        for &node in &order {
-            budget.spend(self.serve::<OUT>(node as usize, &mut path))?;
+        let mut spare_work = looked_at * 3 / 2;
+        let order: Vec<_> = order.iter().map(|&node| (node, self.levels[node as usize] + MAX_LIFT)).collect();
+        for &(node, top) in &order {
+            budget.spend(self.serve::<OUT>(node as usize, top, &mut spare_work, &mut path))?;
         }
         Ok(!order.is_empty())
     }
 
-    /// Evens out `start` along paths down the levels, and returns the work done.
-    fn serve<const OUT: bool>(&mut self, start: usize, path: &mut Vec<u32>) -> usize {
+    /// Evens out `start` along paths down the levels, and returns the work done. A node with no way down is
+    /// lifted above its lowest neighbour while there is `spare_work`, which saves many rounds.
+    fn serve<const OUT: bool>(
+        &mut self,
+        start: usize,
+        top: u32,
+        spare_work: &mut usize,
+        path: &mut Vec<u32>,
+    ) -> usize {
         path.clear();
         let mut moves = 0;
-        while self.need::<OUT>(start) < 0 {
+        while self.need::<OUT>(start) < 0 && self.levels[start] <= top {
             moves += 1;
             let node = path.last().map_or(start, |&half| self.halves[half as usize].to as usize);
-            if self.need::<OUT>(node) > 0 {
+            if self.levels[node] == 0 && self.need::<OUT>(node) > 0 {
                 self.augment::<OUT>(start, node, path);
                 path.clear();
-            } else if let Some(half) = self.way_down::<OUT>(node) {
-                path.push(half);
+                continue;
+            }
+            let (span, level) = (self.spans[node], self.levels[node]);
+            let level_beyond = |place: u32| {
+                let half = self.halves[place as usize];
+                let is_open = if OUT { half.is_open::<false>() } else { half.is_open::<true>() };
+                if is_open { self.levels[half.to as usize] } else { NONE }
+            };
+            if let Some(place) = (span.cursor..span.tight_end).find(|&place| level_beyond(place) < level) {
+                self.spans[node].cursor = place;
+                path.push(place);
             } else {
-                self.levels[node] = NONE;
-                if path.pop().is_none() {
-                    break;
-                }
+                let degree = (span.tight_end - span.start) as usize;
+                let lowest = (span.start..span.tight_end).map(level_beyond);
+                let lowest = if *spare_work > degree { lowest.min() } else { None };
+                *spare_work = spare_work.saturating_sub(degree);
+                self.levels[node] = lowest.map_or(NONE, |lowest| lowest.saturating_add(1));
+                self.spans[node].cursor = span.start;
+                path.pop();
             }
         }
         moves
-    }
-
-    fn way_down<const OUT: bool>(&mut self, node: usize) -> Option<u32> {
-        let below = self.levels[node].checked_sub(1)?;
-        let found = (self.cursors[node]..self.starts[node + 1]).find(|&index| {
-            let half = self.halves[index as usize];
-            let is_open = if OUT { half.is_open::<false>() } else { half.is_open::<true>() };
-            is_open
-                && self.levels[half.to as usize] == below
-                && i64::from(half.cost) + self.potentials[node] == self.potentials[half.to as usize]
-        })?;
-        self.cursors[node] = found;
-        Some(found)
     }
 
     /// Sends flow against `path` (`OUT`) or along it.
@@ -250,7 +281,7 @@ impl Flow {
         let wanted = self.need::<OUT>(end).min(-self.need::<OUT>(start));
         let amount = rooms.map(|room| i64::from(if OUT { ROOM - room } else { room })).fold(wanted, i64::min);
         for &half in path {
-            let twin = self.halves[half as usize].twin;
+            let twin = self.places[self.halves[half as usize].id as usize ^ 1];
             let (with, against) = if OUT { (twin, half) } else { (half, twin) };
             self.halves[with as usize].room -= amount as u32;
             self.halves[against as usize].room += amount as u32;

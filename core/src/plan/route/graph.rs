@@ -11,6 +11,8 @@ use super::paths::Tree;
 
 pub(super) const ROOT: u32 = 0;
 pub(super) const NONE: u32 = u32::MAX;
+/// Flows keep their costs in 32 bits. A bound for a cheaper reset holds for a dearer one too.
+const MAX_RESET_COST: u64 = i32::MAX as u64;
 
 /// Ordered as suites are: by total cost, then by the number of walks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -88,6 +90,7 @@ impl Graph {
         let group = |end: fn(&Arc) -> u32| Lists::group(rest as usize + 1, arcs.iter().map(end).zip(0..));
         let (leaving, entering) = (group(|arc| arc.from), group(|arc| arc.to));
         let (from_root, to_rest) = (Tree::default(), Tree::default());
+        let reset_cost = reset_cost.min(MAX_RESET_COST);
         let mut graph = Self { arcs, origins, leaving, entering, reset_cost, from_root, to_rest };
         graph.from_root = Tree::new(&graph, ROOT, Direction::Forward);
         graph.to_rest = Tree::new(&graph, rest, Direction::Backward);
@@ -164,6 +167,11 @@ impl Graph {
         walk.extend(middle);
         walk.extend(self.to_rest.way_back(self, last));
         walk
+    }
+
+    /// The network's ids of these arcs, without those that lead to and from the rest.
+    pub(super) fn in_network(&self, arcs: &[u32]) -> impl Iterator<Item = u32> {
+        arcs.iter().filter_map(|&arc| self.origins.get(arc as usize).copied())
     }
 
     /// Cuts a tour before each reset arc.

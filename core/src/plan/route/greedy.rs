@@ -61,3 +61,16 @@ pub(super) fn complete(
     tour.extend(graph.to_rest.way_back(graph, state));
     Ok(Some(tour))
 }
+
+/// Adds a shortest walk to `tour` for each goal that it misses.
+pub(super) fn walk_each(graph: &Graph, goals: &Goals, mut tour: Vec<u32>) -> Vec<u32> {
+    let mut tally = Tally::new(goals, &tour);
+    for goal in 0..goals.len() as u32 {
+        if !tally.is_hit(goal) {
+            let walk = graph.walk_through(&[goals.nearest_arc(graph, goal)]);
+            tally.add(&walk);
+            tour.extend(walk);
+        }
+    }
+    tour
+}

@@ -1,9 +1,13 @@
 //! The cheapest walks through a network that hit every goal. `docs/planner.md` explains the method.
 
+mod beam;
+mod best;
+mod branch;
 mod budget;
 mod cap;
 mod circulation;
-mod exact;
+mod cuts;
+mod estimate;
 mod flow;
 mod goals;
 mod graph;
@@ -14,18 +18,16 @@ mod mend;
 mod network;
 mod paths;
 mod queue;
+mod shrink;
+mod simplex;
 mod solver;
 #[cfg(test)]
 mod tests;
+mod unroll;
 
-use self::goals::Goals;
-use self::graph::Graph;
+use self::budget::Effort;
 pub(crate) use self::network::Network;
-use self::solver::Effort;
 use crate::work::{Cancelled, Work};
-
-/// Flows keep their costs in 32 bits. A bound for a cheaper reset holds for a dearer one too.
-const MAX_RESET_COST: u64 = i32::MAX as u64;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Limits {
@@ -45,34 +47,27 @@ pub(crate) struct Routes {
 
 /// Walks that hit every goal which lies on some walk from the root to a stop.
 pub(crate) fn solve(network: &Network, limits: &Limits, work: &Work) -> Result<Routes, Cancelled> {
-    solve_with(network, limits, &Effort::USUAL, work)
+    solve_with(network, limits, Effort::USUAL, work)
 }
 
 /// A bound on the cost of [`solve`]'s walks, without the search for them.
 pub(crate) fn lower_bound(network: &Network, reset_cost: u64, work: &Work) -> Result<u64, Cancelled> {
-    let Some((graph, goals)) = prepare(network, reset_cost) else { return Ok(0) };
+    let Some((graph, goals)) = solver::prepare(network, reset_cost) else { return Ok(0) };
     Ok(solver::quick_bound(&graph, &goals, work)?.total)
 }
 
-fn solve_with(network: &Network, limits: &Limits, effort: &Effort, work: &Work) -> Result<Routes, Cancelled> {
-    let Some((graph, goals)) = prepare(network, limits.reset_cost) else { return Ok(Routes::default()) };
+fn solve_with(network: &Network, limits: &Limits, effort: Effort, work: &Work) -> Result<Routes, Cancelled> {
+    let Some((graph, goals)) = solver::prepare(network, limits.reset_cost) else {
+        return Ok(Routes::default());
+    };
     let mut best = solver::best_tour(&graph, &goals, effort, work)?;
     if let Some(cap) = limits.max_length {
         best = cap::fit(&graph, &goals, best, cap as u64, effort, work)?;
     }
     let tour = improve::trim(&graph, &goals, &best.tour);
     let cost = graph.cost_of(&tour);
-    let in_network =
-        |walk: &[u32]| walk.iter().filter_map(|&arc| graph.origins.get(arc as usize)).copied().collect();
-    let mut walks: Vec<Vec<u32>> = graph.walks(&tour).map(in_network).collect();
+    let mut walks: Vec<Vec<u32>> = graph.walks(&tour).map(|walk| graph.in_network(walk).collect()).collect();
     walks.sort_unstable();
     let is_tie_open = best.bound.total == cost.total && best.bound < cost;
     Ok(Routes { walks, lower_bound: best.bound.total.saturating_sub(u64::from(is_tie_open)) })
-}
-
-/// `None` if there is nothing to cover.
-fn prepare(network: &Network, reset_cost: u64) -> Option<(Graph, Goals)> {
-    let graph = Graph::new(network, reset_cost.min(MAX_RESET_COST))?;
-    let goals = Goals::new(network, &graph);
-    (goals.len() > 0).then_some((graph, goals))
 }

@@ -1,5 +1,8 @@
 mod random;
 mod reference;
+mod shapes;
+
+use std::collections::BTreeSet;
 
 use super::{Limits, Network, Routes};
 
@@ -34,4 +37,12 @@ fn cost(network: &Network, limits: &Limits, routes: &Routes) -> (u64, u64) {
     }
     let total = routes.walks.iter().map(|walk| steps(network, walk) + limits.reset_cost).sum();
     (total, routes.walks.len() as u64)
+}
+
+/// The number of goals that lie on some arc, but on no walk.
+fn missed_goals(network: &Network, routes: &Routes) -> usize {
+    let taken: BTreeSet<u32> = routes.walks.iter().flatten().copied().collect();
+    let hit: BTreeSet<u32> =
+        network.hits.iter().filter(|hit| taken.contains(&hit.1)).map(|hit| hit.0).collect();
+    network.hits.iter().map(|hit| hit.0).collect::<BTreeSet<_>>().len() - hit.len()
 }

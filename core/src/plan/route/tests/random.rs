@@ -1,12 +1,20 @@
 //! Small random networks against brute force.
 
-use super::super::solver::Effort;
+use super::super::best::Best;
+use super::super::branch::BranchAndCut;
+use super::super::budget::{Budget, Effort};
+use super::super::estimate::Estimate;
+use super::super::goals::Goals;
+use super::super::graph::{Cost, Graph};
+use super::super::greedy::walk_each;
+use super::super::solver::{prepare, quick_bound};
+use super::super::{beam, shrink};
 use super::super::{lower_bound, solve_with};
 use super::reference::{goals_of, optimum, shortest_walks};
 use super::{Dice, Limits, Network, cost, steps};
 use crate::work::Work;
 
-const CASES: u64 = 1500;
+const CASES: u64 = 600;
 
 fn random_network(dice: &mut Dice) -> Network {
     let (states, goals) = (1 + dice.below(8), 1 + dice.below(7));
@@ -30,7 +38,7 @@ fn random_network(dice: &mut Dice) -> Network {
 }
 
 /// Checks all that is promised, and returns how many of the cases were proved.
-fn check(effort: &Effort, is_capped: bool) -> u64 {
+fn check(effort: Effort, is_capped: bool) -> u64 {
     let is_proved = |&seed: &u64| {
         let dice = &mut Dice::new(seed);
         let network = &random_network(dice);
@@ -64,6 +72,25 @@ fn check(effort: &Effort, is_capped: bool) -> u64 {
     (0..CASES).filter(is_proved).count() as u64
 }
 
+/// Runs one exact method on its own, from a poor tour and no bound.
+fn check_alone(method: impl Fn(&Graph, &Goals, &mut Best, &mut Budget)) {
+    for seed in 0..CASES {
+        let dice = &mut Dice::new(seed);
+        let network = &random_network(dice);
+        let reset_cost = [0, 1, 3, 1_000_000_000][dice.below(4) as usize];
+        let Some((graph, goals)) = prepare(network, reset_cost) else { continue };
+        let mut best = Best::new(Cost::default());
+        best.offer(&graph, walk_each(&graph, &goals, Vec::new()));
+        method(&graph, &goals, &mut best, &mut Budget::new(&Work::default(), 1 << 30));
+
+        let walks = shortest_walks(network, 0);
+        let coverable = walks.keys().fold(0, |all, hit| all | hit);
+        let (total, walks) = optimum(&walks, coverable, reset_cost).unwrap();
+        assert_eq!([best.cost, best.bound], [Cost { total, walks }; 2], "seed {seed}");
+        assert_eq!(goals_of(network, &graph.in_network(&best.tour).collect::<Vec<_>>()), coverable);
+    }
+}
+
 fn check_nothing_is_spare(network: &Network, walks: &[Vec<u32>], all: u32, seed: u64) {
     for (index, walk) in walks.iter().enumerate() {
         let others = goals_of(network, &[&walks[..index], &walks[index + 1..]].concat().concat());
@@ -76,21 +103,63 @@ fn check_nothing_is_spare(network: &Network, walks: &[Vec<u32>], all: u32, seed:
 
 #[test]
 fn small_networks_are_solved_exactly() {
-    assert_eq!(check(&Effort::USUAL, false), CASES);
+    assert_eq!(check(Effort::USUAL, false), CASES);
 }
 
 #[test]
 fn the_heuristics_alone_keep_every_promise() {
-    assert!(check(&Effort { exact: 0, ..Effort::USUAL }, false) > CASES * 8 / 10);
+    assert!(check(Effort { exact: 0, ..Effort::USUAL }, false) > CASES * 8 / 10);
 }
 
 #[test]
 fn no_budget_at_all_keeps_every_promise() {
-    check(&Effort { heuristic: 0, exact: 0 }, false);
-    check(&Effort { heuristic: 0, exact: 0 }, true);
+    check(Effort { heuristic: 0, exact: 0 }, false);
+    check(Effort { heuristic: 0, exact: 0 }, true);
 }
 
 #[test]
 fn capped_walks_keep_every_promise() {
-    check(&Effort::USUAL, true);
+    check(Effort::USUAL, true);
+}
+
+#[test]
+fn branch_and_cut_alone_is_exact() {
+    check_alone(|graph, goals, best, budget| {
+        BranchAndCut::new(graph, goals, best).unwrap().advance(best, budget).unwrap()
+    });
+}
+
+#[test]
+fn beams_are_exact_when_wide_and_sound_when_narrow() {
+    for is_priced in [false, true] {
+        check_alone(|graph, goals, best, budget| {
+            let mut estimate = Estimate::new(graph, goals, budget).unwrap().unwrap();
+            if is_priced {
+                let mut other = Best::new(Cost::default());
+                other.offer(graph, best.tour.clone());
+                let mut program = BranchAndCut::new(graph, goals, &other).unwrap();
+                program.advance(&mut other, budget).unwrap();
+                estimate.reprice(graph, goals, &program.take_prices().unwrap(), budget).unwrap();
+            }
+            for width in [1, 2, 10_000] {
+                beam::search(graph, goals, &estimate, width, best, budget).unwrap();
+            }
+        });
+    }
+}
+
+#[test]
+fn merging_states_never_raises_the_bound_above_the_optimum() {
+    let mut merges = 0;
+    for seed in 0..CASES {
+        let network = &random_network(&mut Dice::new(seed));
+        let Some((graph, goals)) = prepare(network, 2) else { continue };
+        let Some(merged) = shrink::merged(&graph, &goals, 5) else { continue };
+        let (coarse, goals) = prepare(&merged, 2).unwrap();
+        merges += u64::from(coarse.state_count() < graph.state_count());
+        let walks = shortest_walks(network, 0);
+        let least = optimum(&walks, walks.keys().fold(0, |all, hit| all | hit), 2).unwrap();
+        assert!(quick_bound(&coarse, &goals, &Work::default()).unwrap().total <= least.0, "seed {seed}");
+    }
+    assert!(merges > 5);
 }

@@ -1,0 +1,31 @@
+//! The cheapest tour so far, and what is proved about all tours.
+
+use super::graph::{Cost, Graph};
+
+pub(super) struct Best {
+    /// Empty until one is offered.
+    pub(super) tour: Vec<u32>,
+    pub(super) cost: Cost,
+    pub(super) bound: Cost,
+}
+
+impl Best {
+    pub(super) fn new(bound: Cost) -> Self {
+        Self { tour: Vec::new(), cost: Cost { total: u64::MAX, walks: 0 }, bound }
+    }
+
+    pub(super) fn offer(&mut self, graph: &Graph, tour: Vec<u32>) {
+        let cost = graph.cost_of(&tour);
+        if cost < self.cost {
+            (self.tour, self.cost) = (tour, cost);
+        }
+    }
+
+    pub(super) fn raise(&mut self, bound: Cost) {
+        self.bound = self.bound.max(bound);
+    }
+
+    pub(super) fn is_proved(&self) -> bool {
+        self.bound >= self.cost
+    }
+}
