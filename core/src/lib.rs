@@ -6,6 +6,7 @@ pub mod criteria;
 pub mod diagnostic;
 pub mod expr;
 pub mod files;
+pub mod layout;
 mod limits;
 pub mod machine;
 pub mod model;

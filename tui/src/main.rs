@@ -1,3 +1,5 @@
 //! The `waypath` binary.
 
+mod diagram;
+
 fn main() {}

@@ -1,0 +1,187 @@
+//! The inside of one frame as layers of items, with every line joining two neighbouring layers.
+//!
+//! The first and last layer are the frame's borders. Between two rows of nodes lies a layer of labels, if any
+//! arrow there has one.
+
+use smallvec::SmallVec;
+
+use super::figure::Figure;
+use super::rank::Ranking;
+
+/// Islands wider than this together are put below one another.
+const SHELF_WIDTH: i32 = 100;
+
+/// Indexes whatever comes in twos for the upper and the lower end, or the top and the bottom side.
+pub(super) const UP: usize = 0;
+pub(super) const DOWN: usize = 1;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct End {
+    /// A node of the frame, or else the frame's border.
+    pub(super) node: Option<usize>,
+    /// Whether the arrow goes on, into the node or out of the frame.
+    pub(super) passes: bool,
+    /// Where it goes on into the node, from the node's axis.
+    pub(super) pin: Option<i32>,
+    pub(super) head: bool,
+}
+
+/// The part of an arrow that lies in one frame, from top to bottom.
+pub(super) struct Piece {
+    pub(super) link: usize,
+    pub(super) ends: [End; 2],
+    /// The width and height of the label, if this piece carries it.
+    pub(super) label: Option<(i32, i32)>,
+    pub(super) points_up: bool,
+    pub(super) importance: i32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Content {
+    Node(usize),
+    Line,
+    /// The line of this piece, with its label beside it.
+    Label(usize),
+}
+
+pub(super) struct Item {
+    pub(super) content: Content,
+    pub(super) layer: usize,
+    pub(super) position: usize,
+    /// The segments on its top and its bottom side.
+    pub(super) segments: [SmallVec<[usize; 2]>; 2],
+}
+
+pub(super) struct Segment {
+    pub(super) piece: usize,
+    pub(super) items: [usize; 2],
+    pub(super) pins: [Option<i32>; 2],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Band {
+    Border,
+    Nodes,
+    Labels,
+}
+
+pub(super) struct Layers<'a> {
+    pub(super) figures: &'a [Figure],
+    pub(super) pieces: &'a [Piece],
+    pub(super) bands: Vec<Band>,
+    /// The items of each layer, left to right.
+    pub(super) rows: Vec<Vec<usize>>,
+    /// Item `n` is node `n`; lines and labels follow.
+    pub(super) items: Vec<Item>,
+    /// Those of one piece are together, from top to bottom.
+    pub(super) segments: Vec<Segment>,
+}
+
+impl<'a> Layers<'a> {
+    /// Gives nothing if the lines would pass more layers than `allowance` has left.
+    pub(super) fn new(
+        figures: &'a [Figure],
+        pieces: &'a [Piece],
+        rank: &[usize],
+        allowance: &mut usize,
+    ) -> Option<Self> {
+        // Steps count the top border as 0, then the rows of nodes, then the bottom border.
+        let last = rank.iter().max().map_or(1, |deepest| deepest + 2);
+        let steps = |piece: &Piece| {
+            [
+                piece.ends[UP].node.map_or(0, |node| rank[node] + 1),
+                piece.ends[DOWN].node.map_or(last, |node| rank[node] + 1),
+            ]
+        };
+        // A label stands next to its arrow's source, where the reader looks for it.
+        let label_below =
+            |piece: &Piece| if piece.points_up { steps(piece)[DOWN] - 1 } else { steps(piece)[UP] };
+        let mut labelled = vec![false; last + 1];
+        pieces
+            .iter()
+            .filter(|piece| piece.label.is_some())
+            .for_each(|piece| labelled[label_below(piece)] = true);
+        let (mut bands, mut layer_of) = (Vec::new(), Vec::new());
+        for (step, labelled) in labelled.into_iter().enumerate() {
+            layer_of.push(bands.len());
+            bands.push(if step == 0 || step == last { Band::Border } else { Band::Nodes });
+            bands.extend(labelled.then_some(Band::Labels));
+        }
+        let span = |piece: &Piece| steps(piece).map(|step| layer_of[step]);
+        *allowance =
+            allowance.checked_sub(pieces.iter().map(span).map(|[top, bottom]| bottom - top).sum())?;
+
+        let rows = vec![Vec::new(); bands.len()];
+        let mut layers = Self { figures, pieces, bands, rows, items: Vec::new(), segments: Vec::new() };
+        rank.iter()
+            .enumerate()
+            .for_each(|(node, rank)| _ = layers.add(Content::Node(node), layer_of[rank + 1]));
+        for (at, piece) in pieces.iter().enumerate() {
+            let label_layer = piece.label.map(|_| layer_of[label_below(piece)] + 1);
+            layers.thread(at, span(piece), label_layer);
+        }
+        Some(layers)
+    }
+
+    fn add(&mut self, content: Content, layer: usize) -> usize {
+        self.items.push(Item {
+            content,
+            layer,
+            position: self.rows[layer].len(),
+            segments: Default::default(),
+        });
+        self.rows[layer].push(self.items.len() - 1);
+        self.items.len() - 1
+    }
+
+    fn thread(&mut self, piece: usize, [top, bottom]: [usize; 2], label_layer: Option<usize>) {
+        let ends = self.pieces[piece].ends;
+        let mut upper = ends[UP].node.unwrap_or_else(|| self.add(Content::Line, top));
+        for layer in top + 1..=bottom {
+            let content = if label_layer == Some(layer) { Content::Label(piece) } else { Content::Line };
+            let lower =
+                ends[DOWN].node.filter(|_| layer == bottom).unwrap_or_else(|| self.add(content, layer));
+            let pins =
+                [ends[UP].pin.filter(|_| layer == top + 1), ends[DOWN].pin.filter(|_| layer == bottom)];
+            self.items[upper].segments[DOWN].push(self.segments.len());
+            self.items[lower].segments[UP].push(self.segments.len());
+            self.segments.push(Segment { piece, items: [upper, lower], pins });
+            upper = lower;
+        }
+    }
+
+    pub(super) fn figure(&self, item: usize) -> Option<&'a Figure> {
+        self.figures.get(item)
+    }
+
+    /// Orders the ends of the segments on one side of a layer from left to right.
+    pub(super) fn end_key(&self, segment: usize, end: usize) -> (usize, i32) {
+        let segment = &self.segments[segment];
+        (self.items[segment.items[end]].position, segment.pins[end].unwrap_or(0))
+    }
+}
+
+/// Moves islands down to new shelves, so that many of them do not make one long row.
+pub(super) fn shelve(ranking: &mut Ranking, figures: &[Figure]) {
+    let measure = |nodes: &[usize], rank: &[usize]| {
+        let mut widths = vec![0; nodes.iter().map(|&node| rank[node] + 1).max().unwrap_or(0)];
+        for &node in nodes {
+            widths[rank[node]] += figures[node].left + figures[node].right + figures[node].margin + 3;
+        }
+        (widths.iter().copied().max().unwrap_or(0), widths.len())
+    };
+    let mut on_island = vec![false; figures.len()];
+    ranking.islands.iter().flatten().for_each(|&node| on_island[node] = true);
+    let mainland: Vec<usize> = (0..figures.len()).filter(|&node| !on_island[node]).collect();
+    let (mut used, mut next_shelf) = measure(&mainland, &ranking.rank);
+    let mut shelf = 0;
+    for island in &ranking.islands {
+        let (width, rows) = measure(island, &ranking.rank);
+        if used > 0 && used + width > SHELF_WIDTH {
+            (shelf, used) = (next_shelf, 0);
+        }
+        island.iter().for_each(|&node| ranking.rank[node] += shelf);
+        used += width;
+        next_shelf = next_shelf.max(shelf + rows);
+    }
+}

@@ -1,0 +1,267 @@
+//! Gives every node, port and line a column, so that lines are straight and the drawing is narrow.
+//!
+//! Ports slide along their box and boxes stretch, each at a price in the same terms as a sideways step of a line.
+
+use super::Shape;
+use super::figure::Figure;
+use super::layers::{Content, DOWN, Layers, UP};
+use super::solve::{Solver, Term};
+
+/// The price of each column that a line steps sideways: where it fans out from a node, where it is a node's only
+/// line on that side, and on its way between nodes.
+const FANNING: i32 = 8;
+const SINGLE: i32 = 24;
+const PASSING: i32 = 60;
+/// Added for each degree of a piece's importance.
+const IMPORTANT: i32 = 3;
+/// The price of each column of the whole drawing's width.
+const WIDTH: i32 = 6;
+/// The width of a longer drawing is left alone, as that rule ties all its layers together.
+const MOST_LAYERS_TO_NARROW: usize = 300;
+const PORT_GAP: i32 = 2;
+/// From a mark or a decision to a line that turns into its side.
+const WING: i32 = 3;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Span<T> {
+    /// The first and last column of a node's outline, or of a line with its label.
+    pub(super) left: T,
+    pub(super) right: T,
+    pub(super) axis: T,
+}
+
+pub(super) struct Columns {
+    pub(super) items: Vec<Span<i32>>,
+    /// The upper and lower end of each segment.
+    pub(super) segments: Vec<[i32; 2]>,
+    pub(super) width: i32,
+}
+
+/// The ports on one side of a node: free ones, then those fixed to its axis, then free ones again.
+#[derive(Default)]
+struct Ports {
+    before: Vec<usize>,
+    fixed: Vec<(usize, i32)>,
+    after: Vec<usize>,
+    /// The columns, from the axis, that the free ones must keep clear of.
+    taken: Option<(i32, i32)>,
+}
+
+struct Placer<'a> {
+    layers: &'a Layers<'a>,
+    solver: Solver,
+    items: Vec<Span<Term>>,
+    segments: Vec<[Term; 2]>,
+}
+
+impl Layers<'_> {
+    pub(super) fn place(&mut self) -> Columns {
+        self.sort_ports();
+        let items = vec![Span::default(); self.items.len()];
+        let segments = vec![Default::default(); self.segments.len()];
+        let mut placer = Placer { layers: self, solver: Solver::default(), items, segments };
+        let edges: Vec<(Term, Term)> = self.rows.iter().filter_map(|row| placer.row(row)).collect();
+        for (at, &[upper, lower]) in placer.segments.iter().enumerate() {
+            placer.solver.align(upper, lower, self.weight(at));
+        }
+        let Placer { mut solver, items, segments, .. } = placer;
+        let first = |solver: &Solver| edges.iter().map(|edge| solver.value(edge.0)).min().unwrap_or(0);
+        if edges.len() <= MOST_LAYERS_TO_NARROW {
+            let start = first(&solver);
+            let (left, right) = (solver.unknown(start), solver.unknown(start));
+            for &(first, last) in &edges {
+                solver.require(left, first, 0);
+                solver.require(last, right, 0);
+            }
+            solver.limit(left, right, 0, WIDTH);
+        }
+        solver.solve();
+
+        let origin = first(&solver);
+        let column = |term| solver.value(term) - origin;
+        let span = |span: &Span<Term>| Span {
+            left: column(span.left),
+            right: column(span.right),
+            axis: column(span.axis),
+        };
+        Columns {
+            items: items.iter().map(span).collect(),
+            segments: segments.iter().map(|ends| ends.map(column)).collect(),
+            width: edges.iter().map(|edge| column(edge.1) + 1).max().unwrap_or(0),
+        }
+    }
+
+    fn sort_ports(&mut self) {
+        for item in 0..self.figures.len() {
+            for side in [UP, DOWN] {
+                let mut segments = std::mem::take(&mut self.items[item].segments[side]);
+                segments.sort_by_key(|&segment| (self.end_key(segment, side), segment));
+                self.items[item].segments[side] = segments;
+            }
+        }
+    }
+
+    /// How many lines share the side of the node at one end of a segment; 0 if no node is there.
+    pub(super) fn fan(&self, segment: usize, end: usize) -> usize {
+        let item = self.segments[segment].items[end];
+        self.figure(item).map_or(0, |_| self.items[item].segments[1 - end].len())
+    }
+
+    fn weight(&self, segment: usize) -> i32 {
+        let fans = [UP, DOWN].map(|end| self.fan(segment, end));
+        let base = match fans[UP].max(fans[DOWN]) {
+            0 => PASSING,
+            1 => SINGLE,
+            _ => FANNING,
+        };
+        // The odd unit settles at which end a line steps aside, so that it does not do so at both.
+        base + IMPORTANT * self.pieces[self.segments[segment].piece].importance + i32::from(fans[UP] == 0)
+    }
+
+    /// The first of a fan of lines has its label on the left, so that the lines can stay close.
+    fn label_on_left(&self, item: usize) -> bool {
+        let fan_at = |side: usize| {
+            let segment = *self.items[item].segments[side].first()?;
+            let fan = &self.items[self.segments[segment].items[side]].segments[1 - side];
+            (fan.len() > 1).then(|| fan[0] == segment)
+        };
+        fan_at(UP).or_else(|| fan_at(DOWN)).unwrap_or(false)
+    }
+
+    fn ports(&self, item: usize, side: usize, figure: &Figure) -> Ports {
+        let segments = &self.items[item].segments[side];
+        let pin = |&segment: &usize| Some((segment, self.segments[segment].pins[1 - side]?));
+        let crossings = &figure.crossings[side];
+        if let (Some(&first), Some(&last)) = (crossings.first(), crossings.last()) {
+            let fixed: Vec<(usize, i32)> = segments.iter().filter_map(pin).collect();
+            let middle =
+                fixed.get(fixed.len() / 2).and_then(|fixed| segments.iter().position(|&at| at == fixed.0));
+            let (before, after) =
+                segments.split_at(middle.unwrap_or(if first > 0 { segments.len() } else { 0 }));
+            let free = |part: &[usize]| part.iter().copied().filter(|at| pin(at).is_none()).collect();
+            return Ports { before: free(before), fixed, after: free(after), taken: Some((first, last)) };
+        }
+        let middle = match segments[..] {
+            [_] => 0,
+            [a, b] if figure.shape != Shape::Bar => usize::from(self.pull(b) > self.pull(a)),
+            [_, _, _] if figure.shape != Shape::Bar => 1,
+            _ => return Ports { after: segments.to_vec(), ..Ports::default() },
+        };
+        let (before, after) = (segments[..middle].to_vec(), segments[middle + 1..].to_vec());
+        let winged = self.has_wings(item) && segments.len() > 1;
+        let taken = if winged { (-figure.left, figure.right) } else { (0, 0) };
+        Ports { before, fixed: vec![(segments[middle], 0)], after, taken: Some(taken) }
+    }
+
+    /// Whether all but one line above and one below meet the node's sides, as befits a mark or a decision.
+    pub(super) fn has_wings(&self, item: usize) -> bool {
+        let [above, below] = [UP, DOWN].map(|side| self.items[item].segments[side].len());
+        self.figure(item).is_some_and(|figure| {
+            matches!(figure.shape, Shape::Mark | Shape::Decision)
+                && figure.margin == 0
+                && above.max(below) <= 3
+                && above.min(below) <= 1
+        })
+    }
+
+    /// Which of a node's lines should have its middle.
+    fn pull(&self, segment: usize) -> (i32, bool) {
+        let piece = &self.pieces[self.segments[segment].piece];
+        (piece.importance, !piece.points_up)
+    }
+}
+
+impl Placer<'_> {
+    /// Sets out a layer, centred, and gives its first and last column.
+    fn row(&mut self, row: &[usize]) -> Option<(Term, Term)> {
+        let layers = self.layers;
+        let mut previous: Option<(Term, i32)> = None;
+        for &item in row {
+            let figure = layers.figure(item);
+            let label = match layers.items[item].content {
+                Content::Label(piece) => layers.pieces[piece].label.map(|(width, _)| width + 1),
+                _ => None,
+            };
+            let on_left = label.is_some() && layers.label_on_left(item);
+            // Text keeps further from a stranger's line than from its own.
+            let clearance = |text: bool| match figure {
+                _ if text => 4,
+                Some(figure) if figure.shape == Shape::Region => 4,
+                Some(_) => 3,
+                None => 2,
+            };
+            let left = self.solver.unknown(0);
+            if let Some((last, gap)) = previous {
+                self.solver.require(last, left, gap.max(clearance(on_left)));
+            }
+            self.items[item] = match figure {
+                Some(figure) => self.node(item, figure, left),
+                None => {
+                    let right = left.plus(label.unwrap_or(0));
+                    let axis = if on_left { right } else { left };
+                    for side in [UP, DOWN] {
+                        layers.items[item].segments[side]
+                            .iter()
+                            .for_each(|&at| self.segments[at][1 - side] = axis);
+                    }
+                    Span { left, right, axis }
+                }
+            };
+            let margin = figure.map_or(0, |figure| figure.margin);
+            let ends_in_text = margin > 0 || (label.is_some() && !on_left);
+            previous = Some((self.items[item].right.plus(margin), clearance(ends_in_text)));
+        }
+        let (first, last) = (self.items[*row.first()?].left, previous?.0);
+        self.solver.shift_from(first, -(self.solver.value(last) + 1) / 2);
+        Some((first, last))
+    }
+
+    fn node(&mut self, item: usize, figure: &Figure, left: Term) -> Span<Term> {
+        let winged = self.layers.has_wings(item);
+        let (inset, gap) = if winged { (0, WING) } else { (figure.port_inset(), PORT_GAP) };
+        let sides = [UP, DOWN].map(|side| (side, self.layers.ports(item, side, figure)));
+        let start = self.solver.value(left);
+        let (axis, right) = (self.solver.unknown(start), self.solver.unknown(start));
+        self.solver.require(left, axis, figure.left);
+        for (side, ports) in &sides {
+            let last = self.chain(&ports.before, *side, left.plus(inset - gap), gap);
+            if let Some((first, _)) = ports.taken {
+                self.solver.require(last, axis.plus(first), gap);
+            }
+        }
+        for (side, ports) in &sides {
+            ports.fixed.iter().for_each(|&(at, pin)| self.segments[at][1 - side] = axis.plus(pin));
+            let from = ports.taken.map_or(left.plus(inset - gap), |(_, last)| axis.plus(last));
+            let last = self.chain(&ports.after, *side, from, gap);
+            self.solver.require(last, right, inset);
+            for &free in ports.before.iter().chain(&ports.after) {
+                self.solver.align(self.segments[free][1 - side], axis, 1);
+            }
+        }
+        self.solver.require(axis, right, figure.right);
+
+        // Each pair is a stretch, and what every column past it adds to the price.
+        let prices: &[(i32, i32)] = match figure.shape {
+            _ if winged => &[(0, 1)],
+            Shape::Bar => &[(0, 1)],
+            Shape::Decision => &[(0, 6), (3, 60)],
+            _ => &[(0, 6), (3, 11), (20, 30)],
+        };
+        for &(stretch, price) in prices {
+            self.solver.limit(left, axis, figure.left + stretch, price);
+            self.solver.limit(axis, right, figure.right + stretch, price);
+        }
+        Span { left, right, axis }
+    }
+
+    /// Puts ports one after another, to the right of `last`, and gives the last of them.
+    fn chain(&mut self, segments: &[usize], side: usize, mut last: Term, gap: i32) -> Term {
+        for &segment in segments {
+            let port = self.solver.unknown(self.solver.value(last));
+            self.solver.require(last, port, gap);
+            self.segments[segment][1 - side] = port;
+            last = port;
+        }
+        last
+    }
+}
