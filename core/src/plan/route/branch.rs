@@ -6,6 +6,7 @@ use std::collections::BinaryHeap;
 use super::best::Best;
 use super::budget::Budget;
 use super::circulation::Circulation;
+use super::cuts::Cut;
 use super::estimate::{Prices, UNIT};
 use super::goals::{Goals, Tally};
 use super::graph::{Cost, Graph, NONE};
@@ -184,7 +185,7 @@ impl<'a> BranchAndCut<'a> {
             idle_rounds += u32::from(least < before + 0.05);
             before = least;
             let values: Vec<f64> = (0..=graph.reset()).map(|arc| self.program.value(arc)).collect();
-            let cuts = cuts::violated(graph, self.goals, &values, budget)?;
+            let cuts = self.cuts(&values, best, budget)?;
             self.program.drop_loose_rows(self.first_cut);
             let room = (self.first_cut + MAX_CUTS).saturating_sub(self.program.row_count());
             let can_split = self.splits(&values, *bound, best).is_some();
@@ -199,15 +200,23 @@ impl<'a> BranchAndCut<'a> {
                     .splits(&values, *bound, best)
                     .map_or(Verdict::Unfinished, |parts| Verdict::Split(parts.into())));
             }
-            for (goal, cut) in cuts.into_iter().take(room) {
+            for Cut { goal, arcs } in cuts.into_iter().take(room) {
                 let (row, work) =
-                    self.program.add_row(cut.into_iter().map(|arc| (arc, 1.0)).collect(), false);
+                    self.program.add_row(arcs.into_iter().map(|arc| (arc, 1.0)).collect(), false);
                 self.owners.resize(self.owners.len().max(row + 1), NONE);
                 self.owners[row] = goal;
                 budget.spend(work)?;
             }
         }
         Ok(Verdict::Split(Vec::new()))
+    }
+
+    /// Cuts that even the point halfway to a real tour breaks are deeper, and save many rounds.
+    fn cuts(&self, values: &[f64], best: &Best, budget: &mut Budget) -> Result<Vec<Cut>, Cancelled> {
+        let mut halfway: Vec<f64> = values.iter().map(|value| value / 2.0).collect();
+        best.tour.iter().for_each(|&arc| halfway[arc as usize] += 0.5);
+        let deep = cuts::violated(self.graph, self.goals, &halfway, budget)?;
+        if deep.is_empty() { cuts::violated(self.graph, self.goals, values, budget) } else { Ok(deep) }
     }
 
     /// Two ranges for one arc that rule out `values`. The second is the more promising.

@@ -16,15 +16,21 @@ const MAX_AT_ONCE: usize = 150;
 /// A stray part that is cut off would only move a step away, so the sets around it are cut off with it.
 const LAYERS: usize = 3;
 
-/// Sets of arcs of which every tour takes one to hit a goal, but on which `values` add up to less than 1.
+/// Arcs of which every tour takes one on its way to a goal.
+pub(super) struct Cut {
+    pub(super) goal: u32,
+    pub(super) arcs: Vec<u32>,
+}
+
+/// Cuts on which `values` add up to less than 1.
 pub(super) fn violated(
     graph: &Graph,
     goals: &Goals,
     values: &[f64],
     budget: &mut Budget,
-) -> Result<Vec<(u32, Vec<u32>)>, Cancelled> {
+) -> Result<Vec<Cut>, Cancelled> {
     let mut support = Support::new(graph, values);
-    let mut cuts: Vec<(u32, Vec<u32>)> = Vec::new();
+    let mut cuts: Vec<Cut> = Vec::new();
     for goal in 0..goals.len() as u32 {
         let is_target = |arc: u32| goals.on_arc[arc].contains(&goal);
         if cuts.len() >= MAX_AT_ONCE || support.max_flow(is_target, budget)? >= ENOUGH {
@@ -44,8 +50,8 @@ pub(super) fn violated(
             let idle =
                 cut.iter().map(|&arc| graph.tail(arc)).filter(|&state| support.leaving[state].is_empty());
             idle.for_each(|state| inside[state as usize] = true);
-            if cuts.iter().all(|known| known.1 != cut) {
-                cuts.push((goal, cut));
+            if cuts.iter().all(|known| known.arcs != cut) {
+                cuts.push(Cut { goal, arcs: cut });
             }
         }
     }

@@ -106,7 +106,7 @@ fn use_stand_ins(
     effort: Effort,
     work: &Work,
 ) -> Result<(), Cancelled> {
-    let effort = Effort { exact: effort.exact / 8, ..effort };
+    let effort = Effort { exact: effort.exact / 4, ..effort };
     if let Some((coarse, goals)) = merged(graph, goals) {
         best.raise(best_tour(&coarse, &goals, effort, work)?.bound);
     }
