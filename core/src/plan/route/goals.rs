@@ -57,7 +57,7 @@ impl Goals {
         });
         let mut forced = Vec::new();
         for goal in order {
-            if budget.left() < graph.arcs.len() as u64 {
+            if budget.is_spent() {
                 break;
             }
             self.find_bridges(graph, goal, Direction::Forward, &mut forced);

@@ -89,10 +89,10 @@ fn long_chains_need_no_deep_stack() {
 
 #[test]
 fn loops_along_a_corridor_are_joined_up() {
-    let rooms = 5_000;
+    let rooms = 30_000;
     let steps =
         (1..=rooms).flat_map(|at| [(at - 1, at, vec![]), (at, at - 1, vec![]), (at, at, vec![at - 1])]);
-    check(&network(rooms + 1, |_| true, &steps.collect::<Vec<_>>()), resets_cost(0), (10_000, 1));
+    check(&network(rooms + 1, |_| true, &steps.collect::<Vec<_>>()), resets_cost(0), (60_000, 1));
 }
 
 #[test]
