@@ -14,4 +14,6 @@ pub mod plan;
 pub mod read;
 pub mod source;
 mod spelling;
+#[cfg(test)]
+mod testing;
 pub mod work;

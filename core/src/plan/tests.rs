@@ -1,1 +1,0 @@
-//! The planner on models with known answers.
