@@ -11,7 +11,8 @@ use crate::model::Model;
 /// The first model of a file, which must be free of errors.
 pub(crate) fn model(name: &str, text: &str) -> Arc<Model> {
     let mut document = crate::read::read(Path::new(name), text, &BTreeMap::new());
-    let errors: Vec<_> = document.diagnostics.iter().filter(|found| found.severity == Severity::Error).collect();
+    let errors: Vec<_> =
+        document.diagnostics.iter().filter(|found| found.severity == Severity::Error).collect();
     assert!(errors.is_empty(), "{errors:?} in\n{text}");
     document.models.swap_remove(0)
 }

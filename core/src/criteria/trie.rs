@@ -72,7 +72,9 @@ impl PathTrie {
         for (number, hop) in next.step.hops().enumerate() {
             let mut reached: SmallVec<[u32; 4]> = SmallVec::new();
             if number == 0 && matches!(next.step.trigger, Trigger::Start(_)) {
-                reached.extend(entered(hop).filter_map(|place| self.starts.get(&place).copied()));
+                reached.extend(
+                    entered(machine, hop).into_iter().filter_map(|place| self.starts.get(&place).copied()),
+                );
             }
             for link in links(machine, hop, next) {
                 let waiting = recall.iter().copied().filter(|&position| self.place(position) == link.from);
@@ -95,12 +97,32 @@ impl PathTrie {
     }
 }
 
-fn entered(hop: &[Mark]) -> impl Iterator<Item = NodeId> {
-    hop.iter().filter_map(|mark| if let Mark::Entered(node) = mark { Some(*node) } else { None })
+/// The places that a hop ends at. A composite is entered before its inside, so it is none if that follows.
+fn entered(machine: &Machine, hop: &[Mark]) -> SmallVec<[NodeId; 2]> {
+    innermost(
+        machine,
+        hop.iter().filter_map(|mark| if let Mark::Entered(node) = mark { Some(*node) } else { None }),
+    )
+}
+
+fn left(machine: &Machine, hop: &[Mark]) -> SmallVec<[NodeId; 2]> {
+    let left =
+        |mark: &Mark| if let Mark::Left(node) | Mark::Branched(node) = mark { Some(*node) } else { None };
+    innermost(machine, hop.iter().rev().filter_map(left))
+}
+
+fn innermost(machine: &Machine, outer_first: impl Iterator<Item = NodeId>) -> SmallVec<[NodeId; 2]> {
+    let mut places: SmallVec<[NodeId; 2]> = SmallVec::new();
+    for node in outer_first {
+        places.retain(|place| !machine.shape.tree.is_inside(node, *place));
+        places.push(node);
+    }
+    places
 }
 
 /// The links that arrows firing at once may have followed. Some of these are not in the flow graph, and match nothing.
 fn links(machine: &Machine, hop: &[Mark], next: &Move) -> SmallVec<[Link; 2]> {
+    let (left, entered) = (left(machine, hop), entered(machine, hop));
     let mut links = SmallVec::new();
     for mark in hop {
         let &Mark::Took(edge) = mark else { continue };
@@ -109,11 +131,7 @@ fn links(machine: &Machine, hop: &[Mark], next: &Move) -> SmallVec<[Link; 2]> {
             let inside = next.after.nodes().filter(|&place| machine.shape.tree.holds(drawn.from, place));
             links.extend(inside.map(|place| Link { from: place, edge, to: place }));
         }
-        for mark in hop {
-            if let Mark::Left(from) | Mark::Branched(from) = *mark {
-                links.extend(entered(hop).map(|to| Link { from, edge, to }));
-            }
-        }
+        links.extend(left.iter().flat_map(|&from| entered.iter().map(move |&to| Link { from, edge, to })));
     }
     links
 }

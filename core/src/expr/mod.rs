@@ -15,12 +15,11 @@ mod tests;
 mod tree;
 mod value;
 
-pub(crate) use boundary::Boundary;
 pub(crate) use domain::Domain;
 pub use number::Number;
 pub(crate) use parse::{Assignment, Mistake, MistakeKind, Parsed, is_name, names_in_script};
 pub(crate) use reduce::{Environment, Fault, Values};
-pub(crate) use scope::{Scope, VarId, Variable};
+pub(crate) use scope::{Scope, VarId};
 pub(crate) use solve::{Solution, solve};
 pub(crate) use tree::{Comparison, Expr};
 pub use value::Value;

@@ -19,6 +19,8 @@ pub(super) struct Activity {
     awaited: FxHashMap<NodeId, Vec<EdgeId>>,
     /// For each place, whether a token there can still end or come to a join.
     can_finish: Vec<bool>,
+    /// For each place, whether it lies on a branch that a join would wait for.
+    is_missed: Vec<bool>,
     lifetimes: Lifetimes,
 }
 
@@ -39,7 +41,20 @@ impl Activity {
             spread(flow.place_count(), shape.tree.nodes().iter().copied().filter(finishes), |place| {
                 entering[place.index()].iter().map(|&at| flow.links[at].from)
             });
-        Self { awaited, can_finish, lifetimes: Lifetimes::new(shape, flow, program, &back, &entering) }
+        let joins = awaited.keys().copied();
+        let can_join = spread(flow.place_count(), joins, |place| {
+            entering[place.index()].iter().map(|&at| flow.links[at].from)
+        });
+        let joining = flow.links.iter().filter(|link| shape.forks(link.from) && can_join[link.to.index()]);
+        let is_missed = spread(flow.place_count(), joining.map(|link| link.to), |place| {
+            flow.leaving(place).iter().filter(move |_| !shape.forks(place)).map(|link| link.to)
+        });
+        Self {
+            awaited,
+            can_finish,
+            is_missed,
+            lifetimes: Lifetimes::new(shape, flow, program, &back, &entering),
+        }
     }
 
     pub(super) fn awaited(&self, join: NodeId) -> &[EdgeId] {
@@ -129,8 +144,13 @@ impl Activity {
         if let Some(place) = ended {
             config.tokens.remove(moved);
             let node = machine.model().node(place);
-            let stops = node.kind == NodeKind::Final && !node.called;
-            config.remember(|memory| if stops { memory.stopped = true } else { memory.branch_ended = true });
+            match node.kind {
+                _ if !self.is_missed[place.index()] => {}
+                NodeKind::Final if !node.called => config.remember(|memory| memory.stopped = true),
+                _ => {
+                    config.remember(|memory| memory.ended_branches = memory.ended_branches.saturating_add(1))
+                }
+            }
         }
         self.fire_join(machine, config);
         while let Some(at) =
@@ -150,13 +170,6 @@ impl Activity {
             config.tokens.clear();
             config.tokens.extend(ended.map(Token::At));
         }
-        let memory = config.memory();
-        if (memory.stopped || memory.branch_ended)
-            && config.tokens.len() <= 1
-            && !config.tokens.iter().any(is_waiting)
-        {
-            config.remember(|memory| (memory.stopped, memory.branch_ended) = (false, false));
-        }
         self.lifetimes.forget_dead(machine, config);
     }
 
@@ -166,14 +179,25 @@ impl Activity {
             _ => None,
         };
         let joins = || config.tokens.iter().filter_map(join_of);
-        let is_complete =
-            |&join: &NodeId| joins().filter(|&other| other == join).count() >= self.awaited(join).len();
+        let missing = |join: NodeId| {
+            self.awaited(join).len().saturating_sub(joins().filter(|&other| other == join).count())
+        };
         let memory = config.memory();
-        let is_excused = memory.branch_ended && !memory.stopped && joins().count() == config.tokens.len();
+        let is_excused = |&join: &NodeId| {
+            !memory.stopped
+                && joins().count() == config.tokens.len()
+                && missing(join) <= memory.ended_branches.into()
+        };
         // Of nested joins the inner one is drawn first.
-        let Some(join) = joins().find(is_complete).or_else(|| joins().min().filter(|_| is_excused)) else {
+        let Some(join) =
+            joins().find(|&join| missing(join) == 0).or_else(|| joins().filter(is_excused).min())
+        else {
             return;
         };
+        let excused = missing(join) as u8;
+        if excused > 0 {
+            config.remember(|memory| memory.ended_branches -= excused);
+        }
         let first = config.tokens.iter().position(|token| join_of(token) == Some(join)).unwrap_or(0);
         config.tokens.retain(|token| join_of(token) != Some(join));
         config.tokens.insert(first, Token::At(join));

@@ -172,12 +172,12 @@ impl Run<'_, '_> {
             && let Some(&forced) =
                 forcible.get(self.choose(Site::Probe(first), forcible.len() + 1)?.wrapping_sub(1))
         {
-            self.read(forced);
             self.constrain(forced.clone())?;
         }
         for (id, rest) in open {
             let is_assumed = self.config.memory().assumed.contains(&rest);
             if is_assumed || rest.reduce(&self.known(true)).is_ok_and(|rest| is_true(&rest)) {
+                self.read(&rest);
                 self.mark(Mark::AtBoundary(id));
             }
         }

@@ -225,7 +225,11 @@ impl Shape {
         let waits = self.waits_for_completion(edge);
         let is_resting = |&place: &NodeId| match self.model.node(place).kind {
             NodeKind::Final => true,
-            NodeKind::State | NodeKind::Initial => !waits && self.entered_next(place).is_none(),
+            NodeKind::State | NodeKind::Initial => {
+                let can_rest =
+                    self.model.node(place).children.is_empty() || !self.model.incoming(place).is_empty();
+                !waits && self.entered_next(place).is_none() && (can_rest || place == source)
+            }
             _ => false,
         };
         self.tree.subtree(source).iter().copied().filter(is_resting).collect()

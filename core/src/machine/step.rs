@@ -109,8 +109,8 @@ pub(crate) struct Memory {
     pub(crate) history: Vec<(NodeId, NodeId)>,
     /// Regions that have had their turn in a search. Sorted.
     pub(crate) parked: Vec<NodeId>,
-    /// A branch of a fork has ended by itself, so its join need not wait for it.
-    pub(crate) branch_ended: bool,
+    /// How many branches have ended by themselves, so that their join need not wait for them.
+    pub(crate) ended_branches: u8,
     /// A branch of a fork has reached a stop, so the activity ends once the others have run.
     pub(crate) stopped: bool,
 }

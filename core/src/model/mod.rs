@@ -7,7 +7,7 @@ use petgraph::Direction;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-pub(crate) use element::{Action, Behaviour, Origin, Reach, one_line};
+pub(crate) use element::{Action, Origin, Reach, one_line};
 pub use element::{Edge, Node, NodeKind};
 pub use notes::Notes;
 pub(crate) use notes::{Declaration, Directives, Role};

@@ -12,20 +12,25 @@ fn a_fork_runs_its_branches_in_source_order() {
 #[test]
 fn paths_that_run_together_share_a_test() {
     let choice = |name: &str| format!("if ({name}?) then\n:{name}1;\nelse\n:{name}2;\nendif");
-    let machine = plantuml(&format!("start\nfork\n{}\nfork again\n{}\nend fork\nstop", choice("a"), choice("b")));
+    let machine =
+        plantuml(&format!("start\nfork\n{}\nfork again\n{}\nend fork\nstop", choice("a"), choice("b")));
     let found = suite(&machine, BasicPaths);
     assert_eq!((found.count(Status::Covered), found.tests.len()), (4, 2));
 }
 
 #[test]
 fn a_join_does_not_wait_for_a_killed_branch() {
-    let machine = plantuml("start\nfork\nif (x?) then\n:a;\nkill\nelse\n:b;\nendif\nfork again\n:c;\nend fork\n:d;\nstop");
+    let machine = plantuml(
+        "start\nfork\nif (x?) then\n:a;\nkill\nelse\n:b;\nendif\nfork again\n:c;\nend fork\n:d;\nstop",
+    );
     check(&machine, Transitions, &["a c d", "b c d"]);
 }
 
 #[test]
 fn a_stop_in_a_branch_ends_the_activity_once_the_others_have_run() {
-    let machine = plantuml("start\nfork\nif (x?) then\n:a;\nstop\nelse\n:b;\nendif\nfork again\n:c;\nend fork\n:d;\nstop");
+    let machine = plantuml(
+        "start\nfork\nif (x?) then\n:a;\nstop\nelse\n:b;\nendif\nfork again\n:c;\nend fork\n:d;\nstop",
+    );
     check(&machine, Transitions, &["a c", "b c d"]);
 }
 
@@ -71,7 +76,10 @@ fn a_sub_activity_combines_with_its_caller() {
     assert_eq!(found.tests.len(), 2);
     assert_eq!(parts.activities, ["Take order", "Pay", "Charge card", "Pack", "Send invoice", "Ship"]);
     assert_eq!(parts.conditions, ["Card accepted? yes"]);
-    assert_eq!((parts.created, parts.state_changes), (vec!["Order".to_owned()], vec!["Order = shipped".to_owned()]));
+    assert_eq!(
+        (parts.created, parts.state_changes),
+        (vec!["Order".to_owned()], vec!["Order = shipped".to_owned()])
+    );
 
     let folded = Machine::at_depth(crate::testing::model("order.puml", text), Some(1));
     check(&folded, BasicPaths, &["Take order Pay Pack Send invoice Ship"]);
@@ -79,7 +87,8 @@ fn a_sub_activity_combines_with_its_caller() {
 
 #[test]
 fn decisions_in_a_row_do_not_multiply() {
-    let decision = |n| format!("' @input x{n}: bool\nif (x{n}) then (yes)\n:a{n};\nelse (no)\n:b{n};\nendif\n");
+    let decision =
+        |n| format!("' @input x{n}: bool\nif (x{n}) then (yes)\n:a{n};\nelse (no)\n:b{n};\nendif\n");
     let machine = plantuml(&format!("start\n{}stop", (0..40).map(decision).collect::<String>()));
     assert_eq!(figures(&machine, Transitions), (160, 160, true));
     assert_eq!(suite_with(&machine, &Options::default()).criteria, [Transitions]);

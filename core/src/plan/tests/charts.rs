@@ -7,7 +7,8 @@ use crate::testing::{model, plantuml};
 #[track_caller]
 fn runs(machine: &Machine, events: &str, expected: &[&str]) {
     let events: Vec<String> = events.split(", ").map(str::to_owned).collect();
-    let name = |nodes: &Vec<_>| nodes.iter().map(|&node| machine.node_name(node)).collect::<Vec<_>>().join("+");
+    let name =
+        |nodes: &Vec<_>| nodes.iter().map(|&node| machine.node_name(node)).collect::<Vec<_>>().join("+");
     assert_eq!(simulate(machine, &events).states.iter().map(name).collect::<Vec<_>>(), expected);
 }
 
@@ -17,8 +18,13 @@ fn scxml(body: &str) -> Machine {
 
 #[test]
 fn an_inner_arrow_wins_unless_its_guard_is_prose() {
-    let chart = |guard| plantuml(&format!("[*] --> P\nstate P {{\n[*] --> A\nA --> A : go {guard}\n}}\nP --> B : go"));
-    assert_eq!(reasons(&suite(&chart(""), Transitions), Status::Infeasible), ["P -> B : go: another arrow always takes go first"]);
+    let chart = |guard| {
+        plantuml(&format!("[*] --> P\nstate P {{\n[*] --> A\nA --> A : go {guard}\n}}\nP --> B : go"))
+    };
+    assert_eq!(
+        reasons(&suite(&chart(""), Transitions), Status::Infeasible),
+        ["P -> B : go: another arrow always takes go first"]
+    );
     let machine = chart("[it rains]");
     let found = suite(&machine, Transitions);
     assert_eq!(found.tests[0].walk().parts(&machine).conditions, ["it rains", "not (it rains)"]);
@@ -26,8 +32,14 @@ fn an_inner_arrow_wins_unless_its_guard_is_prose() {
 
 #[test]
 fn an_unlabelled_arrow_waits_for_the_final_state_of_each_region() {
-    let machine = plantuml("[*] --> P\nstate P {\n[*] --> A\nA --> [*] : a\n--\n[*] --> B\nB --> [*] : b\n}\nP --> Done");
-    runs(&machine, "a, P -> Done, b, P -> Done", &["A+B", "end of P+B", "end of P+B", "end of P+end of P", "Done"]);
+    let machine = plantuml(
+        "[*] --> P\nstate P {\n[*] --> A\nA --> [*] : a\n--\n[*] --> B\nB --> [*] : b\n}\nP --> Done",
+    );
+    runs(
+        &machine,
+        "a, P -> Done, b, P -> Done",
+        &["A+B", "end of P+B", "end of P+B", "end of P+end of P", "Done"],
+    );
     check(&machine, Transitions, &["a b P -> Done"]);
 }
 
@@ -35,14 +47,19 @@ fn an_unlabelled_arrow_waits_for_the_final_state_of_each_region() {
 fn a_composite_with_no_initial_arrow_is_a_place_to_rest() {
     let machine = plantuml("[*] --> P\nstate P {\nA --> B : x\n}\nP --> Q : out");
     runs(&machine, "x, out", &["P", "P", "Q"]);
-    assert_eq!(reasons(&suite(&machine, States), Status::Infeasible)[0], "A: nothing leads to it, and P has no initial arrow");
+    assert_eq!(
+        reasons(&suite(&machine, States), Status::Infeasible)[0],
+        "A: nothing leads to it, and P has no initial arrow"
+    );
 }
 
 #[test]
 fn history_returns_to_where_the_state_was_left() {
     let chart = |history| {
         let inside = "[*] --> A\nA --> Q : in\nstate Q {\n[*] --> B\nB --> C : on\n}";
-        plantuml(&format!("[*] --> P\nstate P {{\n{inside}\n}}\nP --> Off : off\nOff --> P[{history}] : back"))
+        plantuml(&format!(
+            "[*] --> P\nstate P {{\n{inside}\n}}\nP --> Off : off\nOff --> P[{history}] : back"
+        ))
     };
     runs(&chart("H"), "in, on, off, back", &["A", "B", "C", "Off", "B"]);
     runs(&chart("H*"), "in, on, off, back", &["A", "B", "C", "Off", "C"]);
@@ -50,7 +67,9 @@ fn history_returns_to_where_the_state_was_left() {
 
 #[test]
 fn a_choice_is_left_in_the_step_that_enters_it() {
-    let machine = plantuml("' @input n: int 0..9\nstate c <<choice>>\n[*] --> A\nA --> c : go\nc --> B : [n > 4]\nc --> C : [else]");
+    let machine = plantuml(
+        "' @input n: int 0..9\nstate c <<choice>>\n[*] --> A\nA --> c : go\nc --> B : [n > 4]\nc --> C : [else]",
+    );
     check(&machine, Transitions, &["[n=5] go", "[n=4] go"]);
 }
 
@@ -64,7 +83,8 @@ fn a_fork_and_a_join_work_without_regions() {
 #[test]
 fn a_join_leaves_the_regions_that_feed_it() {
     let regions = "state P {\n[*] --> A\n--\n[*] --> B\n}";
-    let machine = plantuml(&format!("state j <<join>>\n[*] --> P\n{regions}\nA --> j : done\nB --> j : done\nj --> E"));
+    let machine =
+        plantuml(&format!("state j <<join>>\n[*] --> P\n{regions}\nA --> j : done\nB --> j : done\nj --> E"));
     runs(&machine, "done", &["A+B", "E"]);
 }
 
@@ -90,7 +110,9 @@ fn raised_events_and_eventless_arrows_run_to_completion() {
 
 #[test]
 fn endless_eventless_arrows_are_a_located_fault() {
-    let machine = scxml(r#"<state id="a"><transition event="go" target="b"/></state><state id="b"><transition target="b"/></state>"#);
+    let machine = scxml(
+        r#"<state id="a"><transition event="go" target="b"/></state><state id="b"><transition target="b"/></state>"#,
+    );
     let found = suite(&machine, Transitions);
     assert!(found.faults[0].message.starts_with("this step never ends"), "{:?}", found.faults);
     assert_eq!(found.count(Status::Covered), 0);
@@ -98,7 +120,8 @@ fn endless_eventless_arrows_are_a_located_fault() {
 
 #[test]
 fn the_detailed_timer_has_its_known_optima() {
-    let machine = Machine::new(model("timer.puml", include_str!("../../../../examples/vcr/timer-detailed.puml")));
+    let machine =
+        Machine::new(model("timer.puml", include_str!("../../../../examples/vcr/timer-detailed.puml")));
     assert_eq!(figures(&machine, Transitions), (14, 29, true));
     assert_eq!(figures(&machine, InheritedTransitions), (28, 77, true));
 }
@@ -110,10 +133,15 @@ fn regions(count: usize, region: impl Fn(usize) -> String) -> Machine {
 
 #[test]
 fn independent_regions_do_not_multiply() {
-    let star = |r| format!("A{r} --> B{r} : x{r}\nA{r} --> B{r} : y{r}\nB{r} --> C{r} : z{r}\nC{r} --> A{r} : w{r}");
+    let star =
+        |r| format!("A{r} --> B{r} : x{r}\nA{r} --> B{r} : y{r}\nB{r} --> C{r} : z{r}\nC{r} --> A{r} : w{r}");
     assert_eq!(figures(&regions(20, star), Transitions), (80, 80, true));
     assert_eq!(figures(&regions(20, star), TransitionPairs).0, 100);
-    let counted = |r| format!("' @var n{r}: int = 0\nA{r} --> A{r} : up{r} [n{r} < 5] / n{r}++\nA{r} --> B{r} : go{r} [n{r} == 5]");
+    let counted = |r| {
+        format!(
+            "' @var n{r}: int = 0\nA{r} --> A{r} : up{r} [n{r} < 5] / n{r}++\nA{r} --> B{r} : go{r} [n{r} == 5]"
+        )
+    };
     assert_eq!(figures(&regions(12, counted), Transitions).1, 72);
 }
 

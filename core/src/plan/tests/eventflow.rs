@@ -10,7 +10,8 @@ fn flows(machine: &Machine) -> Vec<String> {
 
 #[test]
 fn the_system_level_timer_gives_the_published_flows() {
-    let machine = Machine::new(model("timer.puml", include_str!("../../../../examples/vcr/timer-system.puml")));
+    let machine =
+        Machine::new(model("timer.puml", include_str!("../../../../examples/vcr/timer-system.puml")));
     let expected = [
         "Navigator.Off, Navigator.On",
         "Monitor.On, Monitor.Off",
@@ -31,7 +32,9 @@ fn depth_folds_the_detailed_timer_to_each_level() {
 #[test]
 fn another_region_moves_only_to_enable_a_step() {
     let gate = "[*] --> Shut\nShut --> Open : unlock\nOpen --> Shut : lock";
-    let machine = plantuml(&format!("' @related a -> b\n[*] --> P\nstate P {{\n[*] --> A\nA --> B : a\nB --> A : b [In('Open')]\n--\n{gate}\n}}"));
+    let machine = plantuml(&format!(
+        "' @related a -> b\n[*] --> P\nstate P {{\n[*] --> A\nA --> B : a\nB --> A : b [In('Open')]\n--\n{gate}\n}}"
+    ));
     assert_eq!(flows(&machine), ["a, b"]);
     assert_eq!(suite(&machine, Eventflow).steps(), 3);
 }
@@ -41,7 +44,10 @@ fn related_events_are_inferred_and_named() {
     let objects = plantuml("[*] --> A\nA --> B : Lamp.On\nB --> C : dim\nC --> A : Lamp.Off");
     assert_eq!(flows(&objects), ["Lamp.On, dim, Lamp.Off", "Lamp.Off, Lamp.On"]);
     assert!(suite(&objects, Eventflow).notes[0].contains("Lamp.On -> Lamp.Off; Lamp.Off -> Lamp.On"));
-    assert_eq!(flows(&plantuml("[*] --> A\nA --> P : in\nstate P {\n[*] --> B\nB --> C : on\n}\nP --> D : out")), ["in, out", "in, on, out"]);
+    assert_eq!(
+        flows(&plantuml("[*] --> A\nA --> P : in\nstate P {\n[*] --> B\nB --> C : on\n}\nP --> D : out")),
+        ["in, out", "in, on, out"]
+    );
     assert_eq!(flows(&plantuml("[*] --> A\nA --> B : x\nB --> C : y")), ["x, y"]);
 }
 

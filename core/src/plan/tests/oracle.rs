@@ -10,10 +10,15 @@ use crate::model::{EdgeId, Element};
 use crate::testing::{Dice, plantuml};
 
 fn random_label(dice: &mut Dice, events: &[&str], has_data: bool) -> String {
-    let guards = ["", "", "", "[n > 0]", "[n == 2]", "[n < 1]", "[x > 1]", "[x == n]", "[n > 2]", "[it rains]"];
+    let guards =
+        ["", "", "", "[n > 0]", "[n == 2]", "[n < 1]", "[x > 1]", "[x == n]", "[n > 2]", "[it rains]"];
     let effects = ["", "", "", "/ n = (n + 1) % 3", "/ n = 0", "/ n = x"];
     let event = dice.pick(events);
-    if has_data { format!("{event} {} {}", dice.pick(&guards), dice.pick(&effects)) } else { (*event).to_owned() }
+    if has_data {
+        format!("{event} {} {}", dice.pick(&guards), dice.pick(&effects))
+    } else {
+        (*event).to_owned()
+    }
 }
 
 /// Two plain states and a composite of one to three regions, which may share events, data and exits or not.
@@ -25,16 +30,26 @@ fn random_chart(dice: &mut Dice) -> String {
         let events = [own[0].as_str(), own[1].as_str(), *dice.pick(&[own[0].as_str(), own[1].as_str(), "a"])];
         let has_data = dice.below(3) == 0;
         let inner = [format!("C{region}"), format!("D{region}"), "[*]".to_owned()];
-        text += &format!("{}[*] --> {}\nstate {}\n", if region > 0 { "--\n" } else { "" }, inner[0], inner[1]);
+        text +=
+            &format!("{}[*] --> {}\nstate {}\n", if region > 0 { "--\n" } else { "" }, inner[0], inner[1]);
         for _ in 0..1 + dice.below(2) {
-            text += &format!("{} --> {} : {}\n", dice.pick(&inner[..2]), dice.pick(&inner), random_label(dice, &events, has_data));
+            text += &format!(
+                "{} --> {} : {}\n",
+                dice.pick(&inner[..2]),
+                dice.pick(&inner),
+                random_label(dice, &events, has_data)
+            );
         }
         states.extend((dice.below(3) == 0).then(|| inner[1].clone()));
     }
     text += "}\nA --> P : in\n";
     for _ in 0..1 + dice.below(4) {
         let to = if dice.below(6) == 0 { "[*]" } else { dice.pick(&states) };
-        let label = if dice.below(6) == 0 { String::new() } else { format!(": {}", random_label(dice, &["a", "b"], true)) };
+        let label = if dice.below(6) == 0 {
+            String::new()
+        } else {
+            format!(": {}", random_label(dice, &["a", "b"], true))
+        };
         text += &format!("{} --> {to} {label}\n", dice.pick(&states));
     }
     text
@@ -71,7 +86,9 @@ fn optimum(machine: &Machine, reset_cost: u64) -> (u32, u64) {
     let bits = |edges: &[EdgeId]| edges.iter().fold(0_u32, |bits, edge| bits | 1 << edge.index());
     let feasible = arcs.iter().flatten().fold(0, |all, (edges, _)| all | bits(edges));
     let mut can_end: Vec<bool> = configs.iter().map(|config| machine.is_end(config)).collect();
-    while let Some(at) = (0..arcs.len()).find(|&at| !can_end[at] && arcs[at].iter().any(|&(_, to)| can_end[to])) {
+    while let Some(at) =
+        (0..arcs.len()).find(|&at| !can_end[at] && arcs[at].iter().any(|&(_, to)| can_end[to]))
+    {
         can_end[at] = true;
     }
     let (mut queue, mut seen) = (BinaryHeap::from([(Reverse(0), None, 0)]), HashSet::new());
@@ -84,7 +101,9 @@ fn optimum(machine: &Machine, reset_cost: u64) -> (u32, u64) {
                 if !can_end[at] || machine.is_end(&configs[at]) {
                     queue.push((Reverse(cost), None, taken));
                 }
-                queue.extend(arcs[at].iter().map(|(edges, to)| (Reverse(cost + 1), Some(*to), taken | bits(edges))));
+                queue.extend(
+                    arcs[at].iter().map(|(edges, to)| (Reverse(cost + 1), Some(*to), taken | bits(edges))),
+                );
             }
         }
     }
@@ -99,13 +118,22 @@ fn random_charts_agree_with_brute_force() {
         let text = random_chart(&mut dice);
         let (machine, reset_cost) = (plantuml(&text), *dice.pick(&[0, 0, 3]));
         let (feasible, least) = optimum(&machine, reset_cost);
-        let found = suite_with(&machine, &Options { reset_cost, ..Options::of(Selection::of(&[Criterion::Transitions])) });
+        let found = suite_with(
+            &machine,
+            &Options { reset_cost, ..Options::of(Selection::of(&[Criterion::Transitions])) },
+        );
         for goal in &found.goals {
             let [Element::Edge(edge)] = goal.elements[..] else { panic!("{goal:?}") };
-            let expected = if feasible >> edge.index() & 1 == 1 { Status::Covered } else { Status::Infeasible };
+            let expected =
+                if feasible >> edge.index() & 1 == 1 { Status::Covered } else { Status::Infeasible };
             assert_eq!(goal.status, expected, "{} in\n{text}", goal.name);
         }
-        assert!(found.lower_bound <= least && least <= found.cost, "{} <= {least} <= {} in\n{text}", found.lower_bound, found.cost);
+        assert!(
+            found.lower_bound <= least && least <= found.cost,
+            "{} <= {least} <= {} in\n{text}",
+            found.lower_bound,
+            found.cost
+        );
         proved += usize::from(found.is_shortest());
     }
     assert!(proved >= 240, "only {proved} were proved shortest");
@@ -127,7 +155,8 @@ fn every_criterion_settles_every_goal_with_tests_that_replay() {
                 assert!(walk.is_same_as(test.walk()), "{criterion:?} in\n{text}");
                 crate::plan::Test::new(test.id().to_owned(), walk)
             });
-            let measured = crate::plan::measure(&machine, &selection, replayed.collect(), &Work::default()).unwrap();
+            let measured =
+                crate::plan::measure(&machine, &selection, replayed.collect(), &Work::default()).unwrap();
             assert_eq!(reasons(&measured, Status::Uncovered), [""; 0], "{criterion:?} in\n{text}");
         }
     }

@@ -20,7 +20,11 @@ fn goal_names(suite: &Suite) -> Vec<String> {
 #[test]
 fn the_diagnosis_gives_the_published_table_and_paths() {
     let table = Cfamt::new(&diagnosis());
-    let predicates: Vec<String> = table.rows.iter().map(|row| format!("{}{}", row.label, row.predicates.concat().get(..2).unwrap_or(""))).collect();
+    let predicates: Vec<String> = table
+        .rows
+        .iter()
+        .map(|row| format!("{}{}", row.label, row.predicates.concat().get(..2).unwrap_or("")))
+        .collect();
     assert_eq!(predicates.join(" "), "A B CB1 DB2 E FE1 GE2 H IH1 JH2 K LK1 MK2 N");
     assert_eq!(table.rows[3].predicates, ["B2: Invalid report"]);
     assert_eq!(listed(&diagnosis(), 10), ["ABDA", "ABCEF", "ABCEGHI", "ABCEGHJKLN", "ABCEGHJKMN"]);
@@ -30,7 +34,8 @@ fn the_diagnosis_gives_the_published_table_and_paths() {
 #[test]
 fn a_stop_gets_a_row_only_when_a_guard_leads_straight_to_it() {
     let table = Cfamt::new(&plantuml("start\nif (ok?) then (yes)\nstop\nelse (no)\n:Retry;\nendif\nstop"));
-    let rows: Vec<String> = table.rows.iter().map(|row| format!("{} {} {:?}", row.label, row.activity, row.predicates)).collect();
+    let rows: Vec<String> =
+        table.rows.iter().map(|row| format!("{} {} {:?}", row.label, row.activity, row.predicates)).collect();
     assert_eq!(rows, ["A ok? []", r#"B end ["A1: ok? yes"]"#, r#"C Retry ["A2: ok? no"]"#]);
 }
 
@@ -42,7 +47,10 @@ fn made_labels_go_on_past_z() {
 
 #[test]
 fn a_loop_around_many_decisions_is_counted_and_listed() {
-    let machine = plantuml(&format!("start\nrepeat\n{}repeat while (again?)\nstop", "if (q) then\n:a;\nelse\n:b;\nendif\n".repeat(100)));
+    let machine = plantuml(&format!(
+        "start\nrepeat\n{}repeat while (again?)\nstop",
+        "if (q) then\n:a;\nelse\n:b;\nendif\n".repeat(100)
+    ));
     assert_eq!(count_basic_paths(&machine).unwrap(), (1_u128 << 101).to_string());
     assert_eq!(listed(&machine, 50).len(), 50);
 }
@@ -50,9 +58,16 @@ fn a_loop_around_many_decisions_is_counted_and_listed() {
 #[test]
 fn a_target_gets_every_way_in() {
     let selection = |name: &str| Selection { targets: vec![name.to_owned()], ..Selection::default() };
-    assert_eq!(goal_names(&suite_with(&diagnosis(), &Options::of(selection("N")))), ["ABCEGHJKLN", "ABCEGHJKMN"]);
-    let unknown = generate(&diagnosis(), &Options::of(selection("Valid reprot")), Vec::new(), &Work::default());
-    assert_eq!(unknown.unwrap_err().to_string(), "no node or arrow is called `Valid reprot`; did you mean `Valid report`?");
+    assert_eq!(
+        goal_names(&suite_with(&diagnosis(), &Options::of(selection("N")))),
+        ["ABCEGHJKLN", "ABCEGHJKMN"]
+    );
+    let unknown =
+        generate(&diagnosis(), &Options::of(selection("Valid reprot")), Vec::new(), &Work::default());
+    assert_eq!(
+        unknown.unwrap_err().to_string(),
+        "no node or arrow is called `Valid reprot`; did you mean `Valid report`?"
+    );
 }
 
 /// A random graph over the letters, as a flowchart that starts at `a` and as pairs.
@@ -74,7 +89,9 @@ fn simple_walks(edges: &[(char, char)], first: char) -> Vec<String> {
     while let Some(walk) = walks.get(at).cloned() {
         at += 1;
         if !repeats(&walk) {
-            walks.extend(edges.iter().filter(|(from, _)| walk.ends_with(*from)).map(|(_, to)| format!("{walk}{to}")));
+            walks.extend(
+                edges.iter().filter(|(from, _)| walk.ends_with(*from)).map(|(_, to)| format!("{walk}{to}")),
+            );
         }
     }
     walks
@@ -95,7 +112,11 @@ fn basic_paths_equal_a_brute_force_search() {
         assert_eq!(count_basic_paths(&machine), Some(expected.len().to_string()), "{edges:?}");
         assert_eq!(listed(&machine, 3), expected[..expected.len().min(3)], "{edges:?}");
         let found = suite(&machine, Criterion::BasicPaths);
-        assert_eq!((found.count(Status::Covered), found.tests.len()), (expected.len(), expected.len()), "{edges:?}");
+        assert_eq!(
+            (found.count(Status::Covered), found.tests.len()),
+            (expected.len(), expected.len()),
+            "{edges:?}"
+        );
     }
 }
 
@@ -107,9 +128,14 @@ fn prime_paths_equal_a_brute_force_search() {
         let mut reachable: Vec<char> = simple_walks(&edges, 'a').concat().chars().collect();
         reachable.sort_unstable();
         reachable.dedup();
-        let mut simple: Vec<String> = reachable.iter().flat_map(|&first| simple_walks(&edges, first)).collect();
+        let mut simple: Vec<String> =
+            reachable.iter().flat_map(|&first| simple_walks(&edges, first)).collect();
         simple.retain(|walk| !repeats(walk) || walk.ends_with(&walk[..1]));
-        let mut expected: Vec<String> = simple.iter().filter(|walk| !simple.iter().any(|other| other != *walk && other.contains(*walk))).cloned().collect();
+        let mut expected: Vec<String> = simple
+            .iter()
+            .filter(|walk| !simple.iter().any(|other| other != *walk && other.contains(*walk)))
+            .cloned()
+            .collect();
         expected.sort();
         let found = suite(&machine, PrimePaths);
         assert_eq!(goal_names(&found), expected, "{edges:?}");
