@@ -8,6 +8,7 @@ pub mod expr;
 pub mod files;
 pub mod layout;
 mod limits;
+pub mod lint;
 pub mod machine;
 pub mod model;
 pub mod plan;

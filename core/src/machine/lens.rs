@@ -14,6 +14,8 @@ pub(crate) struct Lens {
     pub(crate) probes: bool,
     /// Note the boundary values that a step happens to be at.
     pub(super) notes_boundaries: bool,
+    /// Report the configurations at guarded choices, which no step ends in.
+    pub(super) notes_choices: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +34,7 @@ impl Lens {
             sees_control_only: false,
             probes: false,
             notes_boundaries: true,
+            notes_choices: false,
         }
     }
 
@@ -59,11 +62,31 @@ impl Lens {
             }
         }
         let rests_at = program.variable_ids().map(|id| rest(program, id, &tracked)).collect();
-        Self { tracked, rests_at, sees_control_only: false, probes: false, notes_boundaries: false }
+        Self {
+            tracked,
+            rests_at,
+            sees_control_only: false,
+            probes: false,
+            notes_boundaries: false,
+            notes_choices: false,
+        }
     }
 
     pub(crate) fn probing(self, probes: bool) -> Self {
         Self { probes, notes_boundaries: self.notes_boundaries || probes, ..self }
+    }
+
+    pub(crate) fn noting_choices(self) -> Self {
+        Self { notes_choices: true, ..self }
+    }
+
+    /// How a variable's real value compares with the `value` that stands for it.
+    pub(crate) fn relation(&self, variable: VarId, value: &Value) -> &'static str {
+        match self.rests_at[variable.index()] {
+            Some(Rest::Ceiling(ceiling)) if value.as_number() == Some(ceiling) => ">=",
+            Some(Rest::Floor(floor)) if value.as_number() == Some(floor) => "<=",
+            _ => "=",
+        }
     }
 
     pub(crate) fn tracks(&self, name: VarId) -> bool {

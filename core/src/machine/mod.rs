@@ -23,6 +23,7 @@ mod words;
 use std::sync::{Arc, OnceLock};
 
 use activity::Activity;
+pub(crate) use data::Known;
 pub(crate) use distance::{Distances, Entering, Stops};
 pub(crate) use flow::{Flow, Link, spread};
 pub(crate) use lens::Lens;

@@ -6,7 +6,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Machine;
 use super::lens::Lens;
@@ -60,6 +61,8 @@ impl Gap {
 pub(crate) struct Report {
     pub(crate) faults: Vec<Diagnostic>,
     pub(crate) gap: Option<Gap>,
+    /// Each guarded choice with a configuration that came to it, if the lens notes them.
+    pub(crate) choices: IndexSet<(NodeId, Config), FxBuildHasher>,
 }
 
 impl Report {

@@ -29,10 +29,21 @@ impl<'a> Survey<'a> {
         selection: &Selection,
         work: &Work,
     ) -> Result<Self, Cancelled> {
+        let lens = Lens::search(&machine.program).probing(goals.criteria.contains(&Criterion::Boundaries));
+        Self::through(&lens, machine, goals, selection, work)
+    }
+
+    /// `lens` must allow just the walks that there are.
+    pub(crate) fn through(
+        lens: &Lens,
+        machine: &'a Machine,
+        goals: &'a Goals,
+        selection: &Selection,
+        work: &Work,
+    ) -> Result<Self, Cancelled> {
         let turns = Turns::fitting(machine, goals.are_local());
         let max_states = selection.state_bound(machine, goals.list.len() + goals.paths.len());
-        let lens = Lens::search(&machine.program).probing(goals.criteria.contains(&Criterion::Boundaries));
-        let space = Space::explore(machine, goals, &Search { lens: &lens, turns: &turns, max_states, work })?;
+        let space = Space::explore(machine, goals, &Search { lens, turns: &turns, max_states, work })?;
         Ok(Self { machine, goals, turns, max_states, met: space.met(goals.list.len()), space })
     }
 

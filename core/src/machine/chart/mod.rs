@@ -85,7 +85,7 @@ impl Shape {
     }
 
     /// Whether `node` only stands for the diagram itself, split into regions of which some can finish.
-    pub(super) fn ends_on_completion(&self, node: NodeId) -> bool {
+    pub(crate) fn ends_on_completion(&self, node: NodeId) -> bool {
         let drawn = self.model.node(node);
         let is_root = drawn.parent.is_none() && drawn.mentions.is_empty() && !self.is_executable();
         drawn.kind == NodeKind::Parallel && is_root && self.has_final(node)

@@ -99,6 +99,12 @@ impl Run<'_, '_> {
         {
             return Err(Blocked);
         }
+        if self.attempt.lens.notes_choices
+            && machine.program.guard_expr(edge).is_some()
+            && shape.is_transient(source)
+        {
+            self.attempt.report.choices.insert((source, self.config.clone()));
+        }
         self.probe(if shape.is_transient(source) {
             shape.outgoing(source)
         } else {

@@ -1,0 +1,102 @@
+use super::{Rule, deadlock};
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::lint::Tested;
+use crate::lint::findings::Findings;
+use crate::machine::Gap;
+use crate::model::{EdgeId, Element, NodeKind};
+use crate::work::Cancelled;
+
+pub(super) const RULE: Rule = Rule::new(
+    "An arrow that no test takes",
+    "\
+If the model has hand-written tests, this marks each arrow that they do not take. If it has none, it marks those
+that its saved suite does not take. If it has neither, it marks the arrows that no test can take, with the reason:
+
+    @startuml
+    ' @var tries: int = 0
+    [*] --> Prompt
+    Prompt --> Prompt : wrong [tries < 2] / tries = tries + 1
+    Prompt --> Prompt : audit [tries > 5]
+    @enduml
+
+Add a test (`waypath generate --extend TESTS` gives the missing ones), or mend the guard or effect that keeps the
+arrow shut. Arrows out of an unreachable node are not marked again. Nothing is called impossible unless that is
+proved: where the search ends at a bound, a single hint says which.
+",
+)
+.searched(check);
+
+fn check(findings: &Findings<'_>, found: &mut Vec<Diagnostic>) -> Result<(), Cancelled> {
+    let (outline, model) = (findings.outline, findings.outline.model);
+    let stuck = deadlock::stuck_joins(findings);
+    for edge in outline.machine.goal_edges().filter(|&edge| !findings.is_tested(edge)) {
+        let from = model.edge(edge).from;
+        let reason = findings.why_never(Element::Edge(edge));
+        if matches!((reason, findings.tested), (None, Tested::None))
+            || model.node(from).called
+            || has_unreachable_source(findings, edge)
+            || reason.is_some() && stuck.contains_key(&from) && deadlock::never_fires(findings, from)
+        {
+            continue;
+        }
+        let arrow = outline.arrow(edge);
+        let (message, help) = match (reason, findings.tested) {
+            (Some(reason), _) => {
+                (format!("no test can take {arrow}: {reason}"), "mend what keeps it shut, or remove it")
+            }
+            (None, Tested::Saved(_)) => (
+                format!("the saved suite does not take {arrow}"),
+                "run `waypath generate --save` to bring it up to date",
+            ),
+            (None, _) => (
+                format!("no test takes {arrow}"),
+                "`waypath generate --extend TESTS` gives the missing tests",
+            ),
+        };
+        found
+            .push(Diagnostic::new(Code::UncoveredTransition, model.edge(edge).span, message).with_help(help));
+    }
+    found.extend(bound_hint(findings));
+    Ok(())
+}
+
+fn has_unreachable_source(findings: &Findings<'_>, edge: EdgeId) -> bool {
+    let (shape, from) = (&findings.outline.machine.shape, findings.outline.model.edge(edge).from);
+    if findings.is_taken(edge) {
+        return false;
+    }
+    // A start marker is no goal, so there is no verdict on it.
+    let is_unused_marker = shape.kind(from) == NodeKind::Initial
+        && !findings.is_entered(from)
+        && findings.outline.model.node(from).parent.is_none_or(|parent| findings.is_unreachable(parent));
+    let places = shape.exit_places(edge);
+    findings.is_unreachable(from) && shape.kind(from) != NodeKind::Initial
+        || is_unused_marker
+        || !places.is_empty()
+            && places.iter().all(|&place| findings.is_unreachable(place))
+            && shape.kind(from) != NodeKind::Initial
+}
+
+/// One hint for all that the search could not decide, at the first such arrow.
+fn bound_hint(findings: &Findings<'_>) -> Option<Diagnostic> {
+    let (outline, model) = (findings.outline, findings.outline.model);
+    findings.space.report.gap.filter(|&gap| gap != Gap::Fault)?;
+    let arrows = || {
+        findings.undecided().filter_map(|(element, bound)| match element {
+            Element::Edge(edge) if !model.node(model.edge(edge).from).called => Some((edge, bound)),
+            _ => None,
+        })
+    };
+    let (first, bound) = arrows().min()?;
+    let others = match arrows().count() - 1 {
+        0 => String::new(),
+        1 => " or 1 other arrow".to_owned(),
+        count => format!(" or {count} other arrows"),
+    };
+    let message =
+        format!("it is not known whether a test can take {}{others}: {bound}", outline.arrow(first));
+    Some(
+        Diagnostic::new(Code::UncoveredTransition, model.edge(first).span, message)
+            .with_severity(Severity::Hint),
+    )
+}
