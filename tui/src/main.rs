@@ -1,5 +1,6 @@
 //! The `waypath` binary.
 
 mod diagram;
+mod file_events;
 
 fn main() {}
