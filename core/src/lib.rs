@@ -4,6 +4,7 @@
 
 pub mod criteria;
 pub mod diagnostic;
+pub mod export;
 pub mod expr;
 pub mod files;
 pub mod layout;

@@ -1,0 +1,3 @@
+//! Writes models and their tests in the formats of other tools.
+
+pub mod graph;
