@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+/// The size past which a file is refused, for a [`Files`] to check before it reads one.
+pub const MAX_BYTES: usize = crate::limits::FILE_BYTES;
+
 /// A source of text files: the disk, an editor's buffers, or a map in a test.
 pub trait Files: Send + Sync {
     fn read(&self, path: &Path) -> io::Result<String>;

@@ -1,6 +1,28 @@
 //! The `waypath` binary.
 
+mod commands;
+mod console;
 mod diagram;
+mod disk;
+mod failure;
 mod file_events;
+mod formats;
+mod input;
+mod output;
+mod progress;
+mod selection;
+mod text;
 
-fn main() {}
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use console::Console;
+
+fn main() -> ExitCode {
+    let mut console = Console::new();
+    if let Err(failure) = commands::Cli::parse().run(&mut console) {
+        console.fail(&failure);
+    }
+    console.exit_code()
+}

@@ -1,0 +1,89 @@
+use std::io;
+use std::slice::from_ref;
+
+use serde::Serialize;
+use waypath_core::criteria::Cfamt;
+
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::formats::{Destination, Format, Report, json};
+use crate::input::{Inputs, Subject};
+use crate::output::Output;
+use crate::selection::Depth;
+use crate::text::table::{Column, Table};
+use crate::text::{self, NAME};
+
+/// Print the control flow activity mapping table: each node's label, activity and predicate
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    depth: Depth,
+    #[command(flatten)]
+    destination: Destination<Mapped>,
+}
+
+pub(crate) struct Mapped {
+    pub(crate) subject: Subject,
+    pub(crate) table: Cfamt,
+}
+
+impl Report for Mapped {
+    const FORMATS: &[Format<Self>] = &[
+        Format { name: "text", about: "A table to read", write: write_text },
+        Format { name: "json", about: "For programs", write: write_json },
+    ];
+
+    fn subject(&self) -> &Subject {
+        &self.subject
+    }
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &mut Console) -> Result<(), Failure> {
+        let subjects = self.inputs.subjects(self.depth.get(), console).into_iter();
+        let tables = subjects.map(|subject| Mapped { table: Cfamt::new(subject.machine()), subject });
+        self.destination.finish(tables.collect(), console)
+    }
+}
+
+fn write_text(out: &mut Output<'_>, tables: &[Mapped]) -> io::Result<()> {
+    text::sections(out, tables, |out, mapped| {
+        out.end_line()?;
+        let columns = [Column::new("Node").styled(NAME), Column::new("Activity"), Column::new("Predicate")];
+        let mut table = Table::new(out, columns);
+        let null = ["NULL".to_owned()];
+        for row in &mapped.table.rows {
+            let predicates = if row.predicates.is_empty() { &null[..] } else { &row.predicates };
+            table.row_of_lists([from_ref(&row.label), from_ref(&row.activity), predicates])?;
+        }
+        table.finish()
+    })
+}
+
+fn write_json(out: &mut Output<'_>, tables: &[Mapped]) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Row<'a> {
+        node: &'a str,
+        id: &'a str,
+        activity: &'a str,
+        predicates: &'a [String],
+    }
+    #[derive(Serialize)]
+    struct Rows<'a, R> {
+        model: &'a str,
+        file: String,
+        rows: R,
+    }
+    let tables = tables.iter().map(|Mapped { subject, table }| {
+        let rows = table.rows.iter().map(|row| Row {
+            node: &row.label,
+            id: &subject.model().node(row.node).id,
+            activity: &row.activity,
+            predicates: &row.predicates,
+        });
+        Rows { model: subject.model().name(), file: subject.file(), rows: json::List(rows) }
+    });
+    json::write_list(out, "tables", tables)
+}

@@ -1,0 +1,187 @@
+use std::collections::HashMap;
+use std::io;
+
+use serde::Serialize;
+use waypath_core::layout::Layout;
+use waypath_core::model::{Edge, EdgeId, Model, ModelKind, Node};
+
+use crate::console::Console;
+use crate::diagram::{Diagram, Emphasis, Glyphs};
+use crate::failure::Failure;
+use crate::formats::{Destination, Format, Report, json};
+use crate::input::{Inputs, Subject};
+use crate::output::Output;
+use crate::text::table::{Column, Table};
+use crate::text::{self, FAINT, NAME, PLAIN, counted};
+
+/// Show the nodes and arrows that were read from a diagram
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+
+    /// Draw with ASCII characters only
+    #[arg(long)]
+    ascii: bool,
+
+    #[command(flatten)]
+    destination: Destination<Graph>,
+}
+
+pub(crate) struct Graph {
+    pub(crate) subject: Subject,
+    glyphs: Glyphs,
+}
+
+impl Report for Graph {
+    const FORMATS: &[Format<Self>] = &[
+        Format { name: "text", about: "A drawing, or the tables if it does not fit", write: write_drawing },
+        Format { name: "table", about: "A table of nodes and one of arrows", write: write_tables },
+        Format { name: "json", about: "For programs", write: write_json },
+    ];
+
+    fn subject(&self) -> &Subject {
+        &self.subject
+    }
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &mut Console) -> Result<(), Failure> {
+        let glyphs = if self.ascii { Glyphs::Ascii } else { Glyphs::Unicode };
+        let graphs = self.inputs.subjects(None, console).into_iter().map(|subject| Graph { subject, glyphs });
+        self.destination.finish(graphs.collect(), console)
+    }
+}
+
+/// Past this many nodes and arrows a drawing is no help, and takes long to make.
+const MOST_DRAWN: usize = 1_000;
+
+fn drawn_nodes(model: &Model) -> impl Iterator<Item = &Node> + Clone {
+    model.nodes().map(|(_, node)| node).filter(|node| !node.called)
+}
+
+fn drawn_edges(model: &Model) -> impl Iterator<Item = (EdgeId, &Edge)> + Clone {
+    model.edges().filter(|(_, edge)| edge.reverse_of.is_none() && !model.node(edge.from).called)
+}
+
+fn write_size(out: &mut Output<'_>, model: &Model) -> io::Result<()> {
+    let (nodes, arrows) =
+        (counted(drawn_nodes(model).count(), "node"), counted(drawn_edges(model).count(), "arrow"));
+    let kind = if model.kind() == ModelKind::Activity { "An activity" } else { "A state chart" };
+    out.end_line()?;
+    text::line(out, PLAIN, &format!("{kind} of {nodes} and {arrows}."))
+}
+
+fn write_drawing(out: &mut Output<'_>, graphs: &[Graph]) -> io::Result<()> {
+    text::sections(out, graphs, |out, graph| {
+        let model = graph.subject.model();
+        let calls =
+            model.nodes().filter(|(_, node)| node.children.iter().any(|&child| model.node(child).called));
+        let layout = (drawn_nodes(model).count() + drawn_edges(model).count() <= MOST_DRAWN)
+            .then(|| Layout::new(model, &calls.map(|(id, _)| id).collect(), None))
+            .filter(|layout| layout.hidden_nodes() == 0);
+        let Some(layout) = layout else {
+            write_model_tables(out, model)?;
+            return text::line(out, FAINT, "It is too large to draw.");
+        };
+        let needed = layout.bounds().width as usize;
+        if out.width().is_some_and(|width| needed > width) {
+            write_model_tables(out, model)?;
+            return text::line(
+                out,
+                FAINT,
+                &format!("The drawing needs {needed} columns. To see it, pipe it into `less -S`."),
+            );
+        }
+        out.end_line()?;
+        out.paint_printable(PLAIN, &Diagram::new(layout).to_text(graph.glyphs, &|_| Emphasis::default()))?;
+        write_size(out, model)
+    })
+}
+
+fn write_tables(out: &mut Output<'_>, graphs: &[Graph]) -> io::Result<()> {
+    text::sections(out, graphs, |out, graph| write_model_tables(out, graph.subject.model()))
+}
+
+fn write_model_tables(out: &mut Output<'_>, model: &Model) -> io::Result<()> {
+    out.end_line()?;
+    let [id, kind, label, parent, lane] = ["Node", "Kind", "Label", "Inside", "Lane"].map(Column::new);
+    let mut nodes = Table::new(out, [id.styled(NAME), kind, label, parent, lane]);
+    for node in drawn_nodes(model) {
+        let label = if node.label == node.id { "" } else { &node.label };
+        let parent = node.parent.map_or("", |parent| &model.node(parent).id);
+        nodes.row([&node.id, node.kind.name(), label, parent, node.lane.as_deref().unwrap_or("")])?;
+    }
+    nodes.finish()?;
+
+    out.end_line()?;
+    let [id, from, to, label] = ["Arrow", "From", "To", "Label"].map(Column::new);
+    let mut arrows = Table::new(out, [id.styled(NAME), from, to, label]);
+    for (id, edge) in drawn_edges(model) {
+        let targets: Vec<&str> = edge.targets().map(|to| model.node(to).id.as_str()).collect();
+        arrows.row([&id.to_string(), &model.node(edge.from).id, &targets.join(", "), &edge.label.text])?;
+    }
+    arrows.finish()?;
+    write_size(out, model)
+}
+
+#[derive(Serialize)]
+struct NodeJson<'a> {
+    id: &'a str,
+    label: &'a str,
+    kind: &'static str,
+    parent: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lane: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct EdgeJson<'a> {
+    id: String,
+    from: &'a str,
+    to: &'a str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    also_to: Vec<&'a str>,
+    label: &'a str,
+    /// The id that steps use for the way back of a two-headed arrow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reverse: Option<String>,
+}
+
+#[derive(Serialize)]
+struct ModelJson<'a, N, E> {
+    name: &'a str,
+    title: &'a str,
+    file: String,
+    kind: &'static str,
+    nodes: N,
+    edges: E,
+}
+
+fn write_json(out: &mut Output<'_>, graphs: &[Graph]) -> io::Result<()> {
+    let models = graphs.iter().map(|Graph { subject, .. }| {
+        let model = subject.model();
+        let id_of = move |node| model.node(node).id.as_str();
+        let ways_back: HashMap<EdgeId, EdgeId> =
+            model.edges().filter_map(|(id, edge)| Some((edge.reverse_of?, id))).collect();
+        let nodes = drawn_nodes(model).map(move |node| NodeJson {
+            id: &node.id,
+            label: &node.label,
+            kind: node.kind.name(),
+            parent: node.parent.map(id_of),
+            lane: node.lane.as_deref(),
+        });
+        let edges = drawn_edges(model).map(move |(id, edge)| EdgeJson {
+            id: id.to_string(),
+            from: id_of(edge.from),
+            to: id_of(edge.to),
+            also_to: edge.also_to.iter().copied().map(id_of).collect(),
+            label: &edge.label.text,
+            reverse: ways_back.get(&id).map(ToString::to_string),
+        });
+        let kind = if model.kind() == ModelKind::Activity { "activity" } else { "state-chart" };
+        let (name, title, file) = (model.name(), model.title(), subject.file());
+        ModelJson { name, title, file, kind, nodes: json::List(nodes), edges: json::List(edges) }
+    });
+    json::write_list(out, "models", models)
+}

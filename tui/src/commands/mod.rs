@@ -1,0 +1,53 @@
+//! The commands. Each is a file with an `Args` that clap fills and that has a `run`.
+
+pub(crate) mod cfamt;
+mod completions;
+pub(crate) mod generate;
+pub(crate) mod graph;
+mod paths;
+mod simulate;
+
+use clap::builder::Styles;
+
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::text::{NAME, STRONG};
+
+macro_rules! commands {
+    ($($variant:ident $module:ident,)*) => {
+        #[derive(clap::Subcommand)]
+        enum Command { $($variant($module::Args)),* }
+
+        impl Command {
+            fn run(self, console: &mut Console) -> Result<(), Failure> {
+                match self { $(Self::$variant(args) => args.run(console)),* }
+            }
+        }
+    };
+}
+
+// In the order of the help.
+commands! {
+    Generate generate,
+    Graph graph,
+    Cfamt cfamt,
+    Paths paths,
+    Simulate simulate,
+    Completions completions,
+}
+
+const STYLES: Styles = Styles::styled().header(STRONG).usage(STRONG).literal(NAME);
+
+/// Turns activity diagrams and state charts into the shortest complete set of tests that can really run
+#[derive(clap::Parser)]
+#[command(name = "waypath", version, styles = STYLES, max_term_width = 110)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+impl Cli {
+    pub(crate) fn run(self, console: &mut Console) -> Result<(), Failure> {
+        self.command.run(console)
+    }
+}

@@ -1,0 +1,146 @@
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+
+use serde::Serialize;
+use waypath_core::criteria::{BasicPaths, basic_paths, count_basic_paths};
+use waypath_core::diagnostic::Severity;
+
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::formats::{Destination, Format, Report, json};
+use crate::input::{Inputs, Subject};
+use crate::output::Output;
+use crate::progress;
+use crate::selection::Depth;
+use crate::text::{self, NAME, PLAIN, counted};
+
+/// List the basic paths: from the start to an end, with each loop run once
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+
+    /// Print only how many there are, however many that is
+    #[arg(long, conflicts_with = "limit")]
+    count: bool,
+
+    /// The most paths to list, shortest first [default: 1000]
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+
+    #[command(flatten)]
+    depth: Depth,
+    #[command(flatten)]
+    destination: Destination<Found>,
+}
+
+struct Found {
+    subject: Subject,
+    /// In decimal. `None` for a list that was cut, or loops too tangled to count.
+    count: Option<String>,
+    /// `None` with `--count`.
+    listed: Option<BasicPaths>,
+}
+
+impl Report for Found {
+    const FORMATS: &[Format<Self>] = &[
+        Format { name: "text", about: "A path a line, in the labels of the CFAMT", write: write_text },
+        Format { name: "json", about: "For programs", write: write_json },
+    ];
+
+    fn subject(&self) -> &Subject {
+        &self.subject
+    }
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &mut Console) -> Result<(), Failure> {
+        let mut results = Vec::new();
+        for subject in self.inputs.subjects(self.depth.get(), console) {
+            let found =
+                progress::during(&format!("Finding paths of {}", subject.place()), |_| self.find(subject));
+            if self.count && found.count.is_none() {
+                let message =
+                    format!("the loops of {} are too tangled to count its paths", found.subject.place());
+                console.say(Severity::Error, &message, Some("without --count, the shortest are listed"));
+            } else {
+                results.push(found);
+            }
+        }
+        self.destination.finish(results, console)
+    }
+
+    fn find(&self, subject: Subject) -> Found {
+        let limit = self.limit.map_or(1000, NonZeroUsize::get);
+        let listed = (!self.count).then(|| basic_paths(subject.machine(), limit));
+        let count = match &listed {
+            Some(listed) => (!listed.is_cut).then(|| listed.paths.len().to_string()),
+            None => count_basic_paths(subject.machine()),
+        };
+        Found { subject, count, listed }
+    }
+}
+
+fn write_text(out: &mut Output<'_>, results: &[Found]) -> io::Result<()> {
+    if results.iter().all(|found| found.listed.is_none()) {
+        return write_counts(out, results);
+    }
+    text::sections(out, results, |out, found| {
+        let Some(listed) = &found.listed else { return Ok(()) };
+        out.end_line()?;
+        for path in &listed.paths {
+            text::paragraph(out, (NAME, &format!("{}: ", path.id)), (PLAIN, &path.labels.join(" -> ")))?;
+        }
+        out.end_line()?;
+        let paths = counted(listed.paths.len(), "basic path");
+        let more = ", the shortest of more. --limit lists more, and --count tells how many there are";
+        text::line(out, PLAIN, &format!("{paths}{}.", if listed.is_cut { more } else { "" }))
+    })
+}
+
+/// The bare number for one model; for several, each number and its model, as `wc` does.
+fn write_counts(out: &mut Output<'_>, results: &[Found]) -> io::Result<()> {
+    for found in results {
+        write!(out, "{}", found.count.as_deref().unwrap_or_default())?;
+        if results.len() > 1 {
+            out.pad(2)?;
+            out.paint(PLAIN, &found.subject.place())?;
+        }
+        out.end_line()?;
+    }
+    Ok(())
+}
+
+fn write_json(out: &mut Output<'_>, results: &[Found]) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Path<'a, E> {
+        id: &'a str,
+        nodes: &'a [String],
+        edges: E,
+    }
+    #[derive(Serialize)]
+    struct Paths<'a, P> {
+        name: &'a str,
+        file: String,
+        /// Text, since it may be too large for a JSON reader's numbers.
+        count: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        cut: Option<bool>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        paths: Option<P>,
+    }
+    let models = results.iter().map(|Found { subject, count, listed }| Paths {
+        name: subject.model().name(),
+        file: subject.file(),
+        count: count.as_deref(),
+        cut: listed.as_ref().map(|listed| listed.is_cut),
+        paths: listed.as_ref().map(|listed| {
+            json::List(listed.paths.iter().map(|path| Path {
+                id: &path.id,
+                nodes: &path.labels,
+                edges: json::List(path.edges.iter().map(ToString::to_string)),
+            }))
+        }),
+    });
+    json::write_list(out, "models", models)
+}

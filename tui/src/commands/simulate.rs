@@ -1,0 +1,130 @@
+use std::collections::HashMap;
+use std::io;
+use std::path::PathBuf;
+
+use serde::Serialize;
+use waypath_core::diagnostic::Severity;
+use waypath_core::plan::{self, Simulation};
+
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::formats::{Destination, Format, Report, json};
+use crate::input::{Inputs, Subject};
+use crate::output::Output;
+use crate::selection::Depth;
+use crate::text::table::{Column, Table};
+use crate::text::{self, DOUBTFUL};
+
+/// Send a model events, and show where it is after each
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The model file, or - for standard input
+    #[arg(value_name = "MODEL")]
+    path: PathBuf,
+
+    /// The events in order. In an activity: the next action, or the label of a branch
+    #[arg(value_name = "EVENT")]
+    events: Vec<String>,
+
+    /// The diagram to run, where the file holds several
+    #[arg(short, long, value_name = "NAME")]
+    model: Option<String>,
+
+    #[command(flatten)]
+    depth: Depth,
+    #[command(flatten)]
+    destination: Destination<Run>,
+}
+
+struct Run {
+    subject: Subject,
+    events: Vec<String>,
+    simulation: Simulation,
+}
+
+impl Report for Run {
+    const FORMATS: &[Format<Self>] = &[
+        Format { name: "text", about: "A table to read", write: write_text },
+        Format { name: "json", about: "For programs", write: write_json },
+    ];
+
+    fn subject(&self) -> &Subject {
+        &self.subject
+    }
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &mut Console) -> Result<(), Failure> {
+        let inputs = Inputs { paths: vec![self.path], model: self.model };
+        let mut subjects = inputs.subjects(self.depth.get(), console);
+        if subjects.len() > 1 {
+            let names: Vec<_> = subjects.iter().map(|subject| subject.model().name()).collect();
+            let message = format!("{} holds {} models", inputs.paths[0].display(), names.len());
+            return Err(
+                Failure::new(message).with_help(format!("choose one with --model: {}", names.join(", ")))
+            );
+        }
+        let run = subjects.pop().map(|subject| {
+            let simulation = plan::simulate(subject.machine(), &self.events);
+            Run { subject, events: self.events, simulation }
+        });
+        for (step, event, reason) in run.iter().flat_map(Run::refused) {
+            console.say(Severity::Error, &format!("event {step}, `{event}`, is not enabled"), Some(reason));
+        }
+        self.destination.finish(run.into_iter().collect(), console)
+    }
+}
+
+impl Run {
+    /// The number and the name of each event that was not enabled, and why.
+    fn refused(&self) -> impl Iterator<Item = (usize, &str, &str)> {
+        self.simulation.refused.iter().map(|(step, reason)| (*step, &*self.events[step - 1], &**reason))
+    }
+}
+
+fn write_text(out: &mut Output<'_>, runs: &[Run]) -> io::Result<()> {
+    text::sections(out, runs, |out, Run { subject, events, simulation }| {
+        let refused = simulation.refused.iter().map(|&(step, _)| (step, "not enabled"));
+        let ambiguous = simulation.ambiguous.iter().map(|&step| (step, "took the first of several ways"));
+        let notes: HashMap<usize, &str> = refused.chain(ambiguous).collect();
+        out.end_line()?;
+        let [event, active, note] = ["Event", "Active", "Note"].map(Column::new);
+        let mut table = Table::new(out, [Column::number("#"), event, active, note.styled(DOUBTFUL)]);
+        let events = std::iter::once("(start)").chain(events.iter().map(String::as_str));
+        for (step, (event, nodes)) in events.zip(&simulation.states).enumerate() {
+            let number = if step == 0 { String::new() } else { step.to_string() };
+            let active: Vec<String> = nodes.iter().map(|&node| subject.machine().node_name(node)).collect();
+            table.row([&number, event, &active.join(", "), notes.get(&step).unwrap_or(&"")])?;
+        }
+        table.finish()
+    })
+}
+
+fn write_json(out: &mut Output<'_>, runs: &[Run]) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Refusal<'a> {
+        step: usize,
+        event: &'a str,
+        reason: &'a str,
+    }
+    #[derive(Default, Serialize)]
+    struct Body<'a> {
+        model: Option<&'a str>,
+        states: Vec<Vec<&'a str>>,
+        refused: Vec<Refusal<'a>>,
+        ambiguous: &'a [usize],
+    }
+    let body = runs.first().map(|run| {
+        let model = run.subject.model();
+        let states = run.simulation.states.iter();
+        Body {
+            model: Some(model.name()),
+            states: states
+                .map(|nodes| nodes.iter().map(|&node| model.node(node).id.as_str()).collect())
+                .collect(),
+            refused: run.refused().map(|(step, event, reason)| Refusal { step, event, reason }).collect(),
+            ambiguous: &run.simulation.ambiguous,
+        }
+    });
+    json::write(out, body.unwrap_or_default())
+}

@@ -1,0 +1,72 @@
+//! Standard error, and the exit code that what was said there adds up to.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use waypath_core::diagnostic::{Diagnostic, Severity};
+use waypath_core::source::Sources;
+
+use crate::failure::Failure;
+use crate::output::Output;
+use crate::text::diagnostic;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Success = 0,
+    /// An error in a model or a test, or a missed threshold.
+    Fault = 1,
+    /// Bad usage, or a file that cannot be read or written.
+    Failure = 2,
+}
+
+pub(crate) struct Console {
+    stderr: Output<'static>,
+    outcome: Outcome,
+}
+
+impl Console {
+    pub(crate) fn new() -> Self {
+        Self { stderr: Output::stderr(), outcome: Outcome::Success }
+    }
+
+    pub(crate) fn exit_code(&self) -> ExitCode {
+        ExitCode::from(self.outcome as u8)
+    }
+
+    pub(crate) fn is_clean(&self) -> bool {
+        self.outcome == Outcome::Success
+    }
+
+    /// Makes the run end with exit code 1, for an error that the results themselves show.
+    pub(crate) fn note_fault(&mut self) {
+        self.outcome = self.outcome.max(Outcome::Fault);
+    }
+
+    pub(crate) fn fail(&mut self, failure: &Failure) {
+        self.outcome = Outcome::Failure;
+        self.say(Severity::Error, &failure.message, failure.help.as_deref());
+    }
+
+    /// A message that has no place in a file.
+    pub(crate) fn say(&mut self, severity: Severity, message: &str, help: Option<&str>) {
+        self.note(severity);
+        self.print(|out| diagnostic::write_message(out, severity, message, help));
+    }
+
+    pub(crate) fn report<'a>(&mut self, sources: &Sources, found: impl IntoIterator<Item = &'a Diagnostic>) {
+        let found: Vec<_> = found.into_iter().collect();
+        found.iter().for_each(|diagnostic| self.note(diagnostic.severity));
+        self.print(|out| diagnostic::write_all(out, sources, found));
+    }
+
+    fn note(&mut self, severity: Severity) {
+        if severity == Severity::Error {
+            self.note_fault();
+        }
+    }
+
+    /// If standard error is closed, there is nowhere left to say so.
+    pub(crate) fn print(&mut self, write: impl FnOnce(&mut Output<'_>) -> io::Result<()>) {
+        write(&mut self.stderr).and_then(|()| self.stderr.flush()).ok();
+    }
+}

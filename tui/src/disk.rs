@@ -1,0 +1,71 @@
+//! Reading files and searching folders.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use waypath_core::files::{Files, MAX_BYTES};
+use waypath_core::read;
+
+/// The files that a model refers to. Only regular ones are read, since a pipe or a device may never end.
+pub(crate) struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<String> {
+        if !fs::metadata(path)?.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        read_named(path)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        entries(folder, |entry| entry.path().is_file())
+    }
+
+    fn folders(&self, folder: &Path) -> Vec<PathBuf> {
+        // A link to a folder may lead in a circle.
+        entries(folder, |entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+    }
+}
+
+fn entries(folder: &Path, is_wanted: fn(&fs::DirEntry) -> bool) -> Vec<PathBuf> {
+    let listed = fs::read_dir(or_current(folder)).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = listed.filter(is_wanted).map(|entry| folder.join(entry.file_name())).collect();
+    paths.sort();
+    paths
+}
+
+/// The parent of a bare file name is the empty path, which the system does not take for the current folder.
+pub(crate) fn or_current(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+/// Reads a file that the user named, which may be a pipe.
+pub(crate) fn read_named(path: &Path) -> io::Result<String> {
+    let file = File::open(path)?;
+    if file.metadata()?.len() > MAX_BYTES as u64 { Err(too_large()) } else { read_text(file) }
+}
+
+pub(crate) fn read_text(source: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_BYTES {
+        return Err(too_large());
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn too_large() -> io::Error {
+    io::Error::new(io::ErrorKind::FileTooLarge, format!("the file is larger than {} MiB", MAX_BYTES >> 20))
+}
+
+/// The files under `folder` that may hold models, sorted, without those that are hidden or that git ignores.
+pub(crate) fn model_files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, ignore::Error>> + use<> {
+    let walk = ignore::WalkBuilder::new(folder).require_git(false).sort_by_file_name(Ord::cmp).build();
+    let paths = walk.map(|entry| entry.map(|entry| without_leading_dot(entry.path()).to_owned()));
+    paths.filter(|path| path.as_ref().map_or(true, |path| path.is_file() && read::is_model_file(path, &Disk)))
+}
+
+fn without_leading_dot(path: &Path) -> &Path {
+    path.strip_prefix(".").unwrap_or(path)
+}

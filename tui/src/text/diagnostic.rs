@@ -1,0 +1,175 @@
+//! Diagnostics in the style of rustc.
+
+use std::collections::HashMap;
+use std::io;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use waypath_core::diagnostic::{Code, Diagnostic, Severity};
+use waypath_core::source::{FileId, Sources, Span};
+
+use super::{BAD, DOUBTFUL, NAME, PLAIN, is_control, paragraph, printable, wrap};
+use crate::output::Output;
+
+/// How wide a source line may be in a file or a pipe.
+const DEFAULT_WIDTH: usize = 140;
+/// Of a longer line, only this many bytes are looked at around and within the span.
+const CONTEXT_BYTES: usize = 200;
+const MOST_RELATED: usize = 8;
+const ELLIPSIS: &str = "...";
+
+/// Writes a message that has no place in a file.
+pub(crate) fn write_message(
+    out: &mut Output<'_>,
+    severity: Severity,
+    message: &str,
+    help: Option<&str>,
+) -> io::Result<()> {
+    let style = match severity {
+        Severity::Error => BAD,
+        Severity::Warning => DOUBTFUL,
+        _ => NAME,
+    };
+    paragraph(out, (style, &format!("{}: ", severity.name())), (PLAIN, message))?;
+    help.map_or(Ok(()), |help| paragraph(out, (NAME, "  help: "), (PLAIN, help)))
+}
+
+pub(crate) fn write_all<'a>(
+    out: &mut Output<'_>,
+    sources: &Sources,
+    diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
+) -> io::Result<()> {
+    let renderer = if out.has_colour() { Renderer::styled() } else { Renderer::plain() };
+    let renderer = renderer.term_width(out.width().unwrap_or(DEFAULT_WIDTH));
+    let mut places = Places::new(sources);
+    for diagnostic in diagnostics {
+        let rendered = render(&renderer, &mut places, diagnostic, out.width());
+        out.paint_printable(PLAIN, &rendered)?;
+        out.end_line()?;
+        out.end_line()?;
+    }
+    Ok(())
+}
+
+fn render(
+    renderer: &Renderer,
+    places: &mut Places<'_>,
+    diagnostic: &Diagnostic,
+    width: Option<usize>,
+) -> String {
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        _ => Level::HELP.with_name("hint"),
+    };
+    let wrapped = |text: &str, indent: usize| {
+        let room = width.map_or(usize::MAX, |width| width.saturating_sub(indent).max(wrap::LEAST_ROOM));
+        wrap::lines(&printable(text), room).collect::<Vec<_>>().join("\n")
+    };
+    let code = diagnostic.code.name();
+    let title_indent = diagnostic.severity.name().len() + code.len() + "[]: ".len();
+    let title = level.primary_title(wrapped(&diagnostic.message, title_indent)).id(code);
+    let main = places.excerpt(diagnostic.span);
+    let note_indent = main.line.to_string().len() + " = help: ".len();
+    let is_about_file =
+        diagnostic.span.range() == (0..0) && matches!(diagnostic.code, Code::NoModel | Code::TooLarge);
+    let mut group = Group::with_title(title);
+    group = if is_about_file {
+        group.element(annotate_snippets::Origin::path(main.path))
+    } else {
+        main.add_to(group)
+    };
+    if let Some(help) = &diagnostic.help {
+        group = group.element(Level::HELP.message(wrapped(help, note_indent)));
+    }
+    let mut groups = vec![group];
+    for (span, message) in diagnostic.related.iter().take(MOST_RELATED) {
+        let title = Level::NOTE.secondary_title(wrapped(message, "note: ".len()));
+        groups.push(places.excerpt(*span).add_to(Group::with_title(title)));
+    }
+    if let more @ 1.. = diagnostic.related.len().saturating_sub(MOST_RELATED) {
+        groups.push(Group::with_title(Level::NOTE.secondary_title(format!("and {more} more"))));
+    }
+    renderer.render(&groups)
+}
+
+/// The first line of a span, or the part of a very long one that is near it.
+struct Excerpt {
+    path: String,
+    line: usize,
+    column: usize,
+    text: String,
+    marked: Range<usize>,
+    lacks_start: bool,
+}
+
+impl Excerpt {
+    fn add_to(self, group: Group<'_>) -> Group<'_> {
+        let snippet = Snippet::source(self.text)
+            .line_start(self.line)
+            .annotation(AnnotationKind::Primary.span(self.marked));
+        if self.lacks_start {
+            // The renderer would count the column from the start of the excerpt.
+            let origin = annotate_snippets::Origin::path(self.path).line(self.line).char_column(self.column);
+            group.element(origin).element(snippet)
+        } else {
+            group.element(snippet.path(self.path))
+        }
+    }
+}
+
+/// Finds lines and columns. Each is counted on from the last, so that many in one long line cost little.
+pub(crate) struct Places<'a> {
+    sources: &'a Sources,
+    /// An offset in each file, with its line and column.
+    last: HashMap<FileId, (usize, usize, usize)>,
+}
+
+impl<'a> Places<'a> {
+    pub(crate) fn new(sources: &'a Sources) -> Self {
+        Self { sources, last: HashMap::new() }
+    }
+
+    /// The line and the column at which `span` starts.
+    pub(crate) fn position(&mut self, span: Span) -> (usize, usize) {
+        let (text, offset) = (self.sources.text(span.file()), span.range().start);
+        let in_same_line = self.last.get(&span.file()).and_then(|&(last, line, column)| {
+            let between = text.get(last.min(offset)..last.max(offset))?;
+            let moved = (!between.contains('\n')).then(|| between.chars().count())?;
+            Some((line, if last <= offset { column + moved } else { column - moved }))
+        });
+        let (line, column) = in_same_line.unwrap_or_else(|| {
+            let position = self.sources.position(span);
+            (position.line, position.column)
+        });
+        self.last.insert(span.file(), (offset, line, column));
+        (line, column)
+    }
+
+    fn excerpt(&mut self, span: Span) -> Excerpt {
+        let (line, column) = self.position(span);
+        let text = self.sources.text(span.file());
+        let start = text.floor_char_boundary(span.range().start);
+        let near = &text[text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES))..start];
+        let before = near.rsplit('\n').next().unwrap_or_default();
+        let near = &text[start..text.floor_char_boundary(start + 2 * CONTEXT_BYTES)];
+        let rest = near.split(['\r', '\n']).next().unwrap_or_default();
+        let (within, after) = rest.split_at(rest.floor_char_boundary(span.range().len().min(CONTEXT_BYTES)));
+
+        let lacks_start = before.chars().count() + 1 < column;
+        let lacks_end = rest.len() == near.len() && start + near.len() < text.len();
+        let mut shown = String::from(if lacks_start { ELLIPSIS } else { "" });
+        let mut push = |part: &str| {
+            shown.extend(
+                part.chars()
+                    .map(|c| if is_control(c) && c != '\t' { char::REPLACEMENT_CHARACTER } else { c }),
+            );
+            shown.len()
+        };
+        let marked = push(before)..push(within);
+        push(after);
+        push(if lacks_end { ELLIPSIS } else { "" });
+        let path = printable(&self.sources.path(span.file()).to_string_lossy()).into_owned();
+        Excerpt { path, line, column, text: shown, marked, lacks_start }
+    }
+}
