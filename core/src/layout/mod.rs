@@ -15,6 +15,7 @@ mod rank;
 mod route;
 mod scene;
 mod solve;
+mod straighten;
 #[cfg(test)]
 pub(crate) mod tests;
 pub(crate) mod text;

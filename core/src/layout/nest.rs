@@ -227,7 +227,8 @@ impl<'a> Nest<'a> {
         });
         let mut layers = Layers::new(&level.figures, &level.pieces, &level.ranking.rank, allowance)?;
         layers.order(&level.ranking.reading);
-        let columns = layers.place();
+        let mut columns = layers.place();
+        layers.straighten(&mut columns);
         level.inside =
             layers.route(columns, frame.as_ref().map_or([0, 0], |(_, figure)| figure.border_rows()));
 

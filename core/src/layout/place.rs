@@ -18,7 +18,9 @@ const IMPORTANT: i32 = 3;
 const WIDTH: i32 = 6;
 /// The width of a longer drawing is left alone, as that rule ties all its layers together.
 const MOST_LAYERS_TO_NARROW: usize = 300;
-const PORT_GAP: i32 = 2;
+pub(super) const PORT_GAP: i32 = 2;
+/// Text keeps further from a stranger's line than from its own.
+pub(super) const TEXT_GAP: i32 = 4;
 /// From a mark or a decision to a line that turns into its side.
 const WING: i32 = 3;
 
@@ -183,9 +185,8 @@ impl Placer<'_> {
                 _ => None,
             };
             let on_left = label.is_some() && layers.label_on_left(item);
-            // Text keeps further from a stranger's line than from its own.
             let clearance = |text: bool| match figure {
-                _ if text => 4,
+                _ if text => TEXT_GAP,
                 Some(figure) if figure.shape == Shape::Region => 4,
                 Some(_) => 3,
                 None => 2,

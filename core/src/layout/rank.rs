@@ -7,7 +7,7 @@ use petgraph::unionfind::UnionFind;
 
 use super::solve::Solver;
 
-/// With more arrows than this, depth-first rows are tried only if they might be short.
+/// With more arrows and more rows than this, rows stay as first found: shortening arrows would take long.
 const MANY_ARROWS: usize = 300;
 
 /// The nodes of one frame, numbered from 0, and the arrows among them.

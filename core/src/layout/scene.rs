@@ -12,7 +12,7 @@ const READABLE_NODES: usize = 100;
 const READABLE_ARROWS: usize = 160;
 /// A neighbourhood grows to this many nodes, and further only for direct neighbours of the focus.
 const NEAR_NODES: usize = 12;
-const NEAR_ARROWS: usize = 48;
+const NEAR_ARROWS: usize = 24;
 const LABEL_WIDTH: i32 = 22;
 /// Labels are narrower where this many stand side by side at one node.
 const CROWD: usize = 5;
@@ -156,7 +156,7 @@ struct Neighbourhood {
 }
 
 impl Neighbourhood {
-    /// Grows breadth first. Only the focus shows all its arrows: the others show those that they were found by,
+    /// Grows breadth first. The focus shows its arrows, those out first: the others show those that they were found by,
     /// and those that keep the picture sparse.
     fn new(model: &Model, stand_in: &[NodeId], arrows: &[Lifted], focus: NodeId) -> Self {
         let mut at_node = vec![smallvec::SmallVec::<[u32; 6]>::new(); model.node_count()];

@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 const FIRM: i32 = i32::MAX / 2;
 const BASE_WORK: usize = 6_000_000;
-const WORK_PER_ARC: usize = 8;
+const WORK_PER_ARC: usize = 3;
 
 /// An unknown plus a constant.
 #[derive(Clone, Copy, Debug, Default)]

@@ -30,9 +30,9 @@ pub(super) const LEVEL: u8 = LEFT | RIGHT;
 /// The side of `cell` that faces `other`.
 pub(super) fn side(cell: Point, other: Point) -> u8 {
     match (other.x - cell.x, other.y - cell.y) {
-        (..0, _) => LEFT,
+        (..=-1, _) => LEFT,
         (1.., _) => RIGHT,
-        (_, ..0) => UP,
+        (_, ..=-1) => UP,
         _ => DOWN,
     }
 }

@@ -162,6 +162,13 @@ fn the_examples_are_readable() {
 const DOOR: &str = "[*] --> Shut\nShut --> 開いた : open\n開いた --> Shut : close\nShut --> Shut : knock";
 
 #[test]
+fn a_decision_branches_from_its_sides_and_the_main_flow_runs_straight() {
+    let model = plantuml("start\nif (Paid?) then (yes)\n:Pack;\n:Ship;\nelse (no)\n:Chase;\nendif\nstop");
+    let diagram = Diagram::new(Layout::whole(&model));
+    insta::assert_snapshot!(plain(&diagram) + &diagram.to_text(Glyphs::Ascii, &|_| Emphasis::default()));
+}
+
+#[test]
 fn every_emphasis_shows_without_colour() {
     use Tone::*;
     let model = plantuml(DOOR);

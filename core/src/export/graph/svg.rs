@@ -19,7 +19,7 @@ const HEAD_LENGTH: i32 = 8;
 const CORNER: i32 = 6;
 const DECISION_TIP: i32 = 12;
 /// A frame's title stands in the row of its top border, so the border is drawn this much higher.
-const FRAME_RISE: i32 = 12;
+const FRAME_RISE: i32 = 11;
 
 /// A file that needs nothing else.
 pub fn svg(model: &Model, marks: &Marks) -> String {
