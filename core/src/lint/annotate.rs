@@ -5,7 +5,7 @@ use crate::model::Model;
 use crate::source::{Sources, Span};
 
 /// The fix that silences `diagnostic` with `@allow`. There is none for an error, for a diagnostic that is about no
-/// node or arrow of `model`, or in a notation that has no annotations.
+/// node or arrow of `model`, or in a notation that has no annotations. Each call looks through the whole model.
 pub fn allow_fix(model: &Model, sources: &Sources, diagnostic: &Diagnostic) -> Option<Fix> {
     let (_, mark) = model.annotation_site?;
     let (file, at) = (diagnostic.span.file(), diagnostic.span.range().start);

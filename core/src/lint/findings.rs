@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::Tested;
 use super::outline::Outline;
 use crate::criteria::{Evidence, Goals, Recall, Selection, Subject};
-use crate::machine::{Config, Lens, Space};
+use crate::diagnostic::Code;
+use crate::machine::{Config, Lens, Machine, Space};
 use crate::model::{EdgeId, Element, NodeId};
 use crate::plan::Survey;
 use crate::work::{Cancelled, Work};
@@ -15,6 +16,8 @@ pub(super) struct Findings<'a> {
     pub(super) tested: Tested<'a>,
     pub(super) work: &'a Work,
     pub(super) lens: Lens,
+    /// Whether what the search shows of values also holds for the source.
+    pub(super) is_whole: bool,
     pub(super) space: Space<Recall>,
     /// For each connected element that the search did not come to, whether it is proved that nothing can.
     verdicts: FxHashMap<Element, Evidence>,
@@ -22,6 +25,21 @@ pub(super) struct Findings<'a> {
     /// By edge: whether the search took it, and whether one of the given tests does.
     is_taken: Vec<bool>,
     is_tested: Vec<bool>,
+}
+
+/// False for a program that has scripts which are left out, or that listens for the errors of a script engine.
+fn runs_as_written(machine: &Machine) -> bool {
+    let (model, is_executable) = (machine.model(), machine.shape.is_executable());
+    let is_left_out =
+        model.is_partial || machine.diagnostics().iter().any(|found| found.code == Code::Unsupported);
+    let awaits_error = || {
+        model.edges().any(|(edge, _)| {
+            machine.program.event(edge).is_some_and(|events| {
+                events.split_whitespace().any(|event| event.split('.').next() == Some("error"))
+            })
+        })
+    };
+    !((is_executable || model.scripted) && is_left_out || is_executable && awaits_error())
 }
 
 impl<'a> Findings<'a> {
@@ -60,9 +78,11 @@ impl<'a> Findings<'a> {
         };
         let open: Vec<u32> =
             (0..goals.list.len() as u32).filter(|&goal| element(goal).is_some_and(is_open)).collect();
-        let verdicts = survey.verdicts(&open, work)?.into_iter();
+        let is_whole = runs_as_written(machine);
+        let verdicts = survey.verdicts(if is_whole { &open } else { &[] }, work)?.into_iter();
         let verdicts = verdicts.filter_map(|(goal, verdict)| Some((element(goal)?, verdict))).collect();
         Ok(Self {
+            is_whole,
             outline,
             tested,
             work,

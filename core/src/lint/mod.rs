@@ -5,8 +5,11 @@ mod findings;
 mod outline;
 mod rivals;
 mod rules;
+#[cfg(test)]
+mod tests;
 
 pub use annotate::allow_fix;
+pub(crate) use rules::of_machine;
 
 use crate::criteria::{Criterion, Goals, Selection};
 use crate::diagnostic::{Code, Diagnostic};

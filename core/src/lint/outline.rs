@@ -77,6 +77,15 @@ impl<'a> Outline<'a> {
         }
     }
 
+    /// `in State`, or `at the start`.
+    pub(super) fn place(&self, node: NodeId) -> String {
+        format!(
+            "{} {}",
+            if self.model.node(node).kind == NodeKind::Initial { "at" } else { "in" },
+            self.name(node)
+        )
+    }
+
     /// An arrow as a message names it.
     pub(super) fn arrow(&self, edge: EdgeId) -> String {
         let (drawn, label) = (self.model.edge(edge), self.machine.trigger_label(edge));

@@ -81,7 +81,7 @@ impl Findings<'_> {
     ) -> Result<Option<String>, Cancelled> {
         let program = &self.outline.machine.program;
         let whole = Expr::all(conditions.to_vec());
-        for config in configs {
+        for config in configs.iter().filter(|_| self.is_whole) {
             self.work.advance(1)?;
             let Ok(rest) = whole.reduce(&Known::variables(program, config)) else { continue };
             let inputs = match rest.as_constant() {

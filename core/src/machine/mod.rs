@@ -27,7 +27,7 @@ pub(crate) use data::Known;
 pub(crate) use distance::{Distances, Entering, Stops};
 pub(crate) use flow::{Flow, Link, spread};
 pub(crate) use lens::Lens;
-pub(crate) use program::Program;
+pub(crate) use program::{Guard, Program};
 pub use replay::Walk;
 pub(crate) use run::{Attempt, Gap, Report};
 pub(crate) use shape::Shape;

@@ -75,6 +75,8 @@ pub struct Model {
     pub(crate) rules: Rules,
     /// Guards and effects are ECMAScript and never prose, even where the rules are those of a drawing.
     pub(crate) scripted: bool,
+    /// The reader met something unsupported, so the source may do more than the model.
+    pub(crate) is_partial: bool,
     pub(crate) span: Span,
     pub(crate) graph: DiGraph<Node, Edge>,
     pub(crate) directives: Directives,

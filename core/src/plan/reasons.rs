@@ -1,6 +1,6 @@
 //! Why a goal cannot be met, from a search that has seen everything that the model can do.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::criteria::{Goals, Recall, Subject};
 use crate::machine::{Config, Link, Machine, Space, Token};
@@ -9,12 +9,13 @@ use crate::model::{EdgeId, Element, NodeId, NodeKind};
 pub(super) struct Reasons<'a> {
     machine: &'a Machine,
     goals: &'a Goals,
-    space: &'a Space<Recall>,
     is_entered: Vec<bool>,
     is_taken: Vec<bool>,
     /// The configurations in which control is at each node, and those in which a path has come to each position.
     at_node: Vec<Vec<&'a Config>>,
     at_position: FxHashMap<u32, Vec<&'a Config>>,
+    /// Enough configurations to show every value of every variable.
+    samples: Vec<&'a Config>,
 }
 
 impl<'a> Reasons<'a> {
@@ -28,12 +29,18 @@ impl<'a> Reasons<'a> {
         }
         let mut at_node = vec![Vec::new(); model.node_count()];
         let mut at_position: FxHashMap<u32, Vec<&Config>> = FxHashMap::default();
+        let (mut samples, mut seen) = (Vec::new(), FxHashSet::default());
         for (_, config, recall) in space.states() {
+            let known = seen.len();
+            seen.extend(config.memory().values.iter().enumerate());
+            if seen.len() > known {
+                samples.push(config);
+            }
             let moving = config.tokens.iter().filter(|token| !matches!(token, Token::Waiting(_)));
             moving.for_each(|&token| at_node[machine.place_of(token).index()].push(config));
             recall.paths.iter().for_each(|&position| at_position.entry(position).or_default().push(config));
         }
-        Self { machine, goals, space, is_entered, is_taken, at_node, at_position }
+        Self { machine, goals, is_entered, is_taken, at_node, at_position, samples }
     }
 
     pub(super) fn why_not(&self, subject: &Subject) -> String {
@@ -73,7 +80,7 @@ impl<'a> Reasons<'a> {
     }
 
     fn everywhere(&self) -> impl Iterator<Item = &'a Config> + Clone {
-        (1..self.space.state_count() as u32).map(|state| self.space.config(state))
+        self.samples.iter().copied()
     }
 
     fn is_passed(&self, element: Element) -> bool {
@@ -120,6 +127,9 @@ impl<'a> Reasons<'a> {
         match (entering.first().map(|&edge| model.edge(edge).from), owner) {
             (_, Some(owner)) if !self.is_entered[owner.index()] => {
                 format!("it is inside {}, which cannot be reached", machine.node_name(owner))
+            }
+            (Some(from), Some(owner)) if model.node(from).kind == NodeKind::Initial => {
+                format!("{} is never entered by its initial arrow", machine.node_name(owner))
             }
             (Some(from), _) => format!("it follows {}, which cannot be reached", machine.node_name(from)),
             (None, Some(owner))

@@ -34,6 +34,7 @@ impl Builder {
             span,
             graph: petgraph::Graph::new(),
             directives: Directives::default(),
+            is_partial: false,
             annotation_site: None,
         };
         Self {
@@ -162,6 +163,7 @@ impl Builder {
     /// The model, unless a limit cut it short, and everything that was reported.
     pub(super) fn finish(mut self) -> (Option<Model>, Vec<Diagnostic>) {
         self.diagnostics.extend(self.pending.leftover());
+        self.model.is_partial = self.diagnostics.iter().any(|found| found.code == Code::Unsupported);
         let too_deep =
             self.model.nodes().find(|&(id, _)| self.model.ancestors(id).nth(limits::NESTING).is_some());
         if let Some(span) = too_deep.map(|(_, node)| node.span) {

@@ -22,6 +22,8 @@ Guard the arrow, here with `[volume < 3]`, or widen the range.
 .searched(check);
 
 fn check(findings: &Findings<'_>, found: &mut Vec<Diagnostic>) -> Result<(), Cancelled> {
-    found.extend(findings.space.report.faults.iter().cloned());
+    if findings.is_whole {
+        found.extend(findings.space.report.faults.iter().cloned());
+    }
     Ok(())
 }

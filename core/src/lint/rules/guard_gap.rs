@@ -39,7 +39,7 @@ fn check(findings: &Findings<'_>, found: &mut Vec<Diagnostic>) -> Result<(), Can
         let (span, message) = match rivals.event {
             Some(event) => (
                 outline.guard_span(rivals.edges[0]),
-                format!("in {place}, no arrow takes {} {when}", quoted(event)),
+                format!("{}, no arrow takes {} {when}", outline.place(rivals.node), quoted(event)),
             ),
             None => (outline.model.node(rivals.node).span, format!("no branch of {place} is open {when}")),
         };

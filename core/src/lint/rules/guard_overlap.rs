@@ -56,9 +56,11 @@ fn check(findings: &Findings<'_>, found: &mut Vec<Diagnostic>) -> Result<(), Can
                 }
                 let Some(when) = findings.witness(&configs, &both)? else { continue };
                 let [one, two] = pair.map(|edge| outline.name(outline.model.edge(edge).to));
-                let place = outline.name(rivals.node);
-                let subject =
-                    rivals.event.map_or(place.clone(), |event| format!("in {place}, {}", quoted(event)));
+
+                let subject = match rivals.event {
+                    Some(event) => format!("{}, {}", outline.place(rivals.node), quoted(event)),
+                    None => outline.name(rivals.node),
+                };
                 let message = if one == two {
                     format!("{subject} has two open arrows to {one} {when}")
                 } else {

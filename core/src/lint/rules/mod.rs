@@ -13,6 +13,8 @@ mod uncovered_transition;
 mod unknown_name;
 mod unreachable_node;
 
+pub(crate) use unknown_name::of_machine;
+
 use super::findings::Findings;
 use super::outline::Outline;
 use crate::diagnostic::{Code, Diagnostic};

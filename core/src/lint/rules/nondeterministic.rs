@@ -33,15 +33,21 @@ fn check(outline: &Outline<'_>, found: &mut Vec<Diagnostic>) {
         });
         let Some(first) = open.next().map(|&edge| model.edge(edge)) else { continue };
         for other in open.map(|&edge| model.edge(edge)) {
-            let (event, state) = (quoted(event), outline.name(rivals.node));
+            let (event, place) = (quoted(event), outline.place(rivals.node));
             let [one, two] = [first.to, other.to].map(|node| outline.name(node));
             let (message, help) = if first.to == other.to {
-                (format!("in {state}, {event} has two arrows to {one}"), "remove one, or give them guards")
+                (format!("{place}, {event} has two arrows to {one}"), "remove one, or give them guards")
             } else {
                 (
-                    format!("in {state}, {event} can lead to {one} or to {two}, and nothing says which"),
+                    format!("{place}, {event} can lead to {one} or to {two}, and nothing says which"),
                     "give each arrow a guard in square brackets, or an event of its own",
                 )
+            };
+            let has_late_guard = [first, other].iter().any(|edge| edge.label.text.trim_end().ends_with(']'));
+            let help = if has_late_guard {
+                "a guard goes before the effect: `event [guard] / effect`"
+            } else {
+                help
             };
             let problem = Diagnostic::new(Code::Nondeterministic, other.span, message).with_help(help);
             found.push(problem.with_related(first.span, format!("the other arrow for {event}")));

@@ -12,10 +12,11 @@ draws. In a guard or an effect it is only a warning, and the text counts as pros
     start
     if (Paid?) then (yes)
       :Ship;
+    endwhile
     stop
     @enduml
 
-Mend the place that the message points at: here the `if` needs its `endif`. Start with the first message, since
+Mend the place that the message points at: here `endwhile` should be `endif`. Start with the first message, since
 one slip can cause the later ones.
 ",
 );
@@ -24,7 +25,8 @@ pub(super) const UNSUPPORTED: Rule = Rule::new(
     "Valid text that waypath does not run",
     "\
 The notation allows this, but it needs something that waypath does not have, such as a script engine, a network
-or another process. The rest of the model is used, and the message says what becomes of this part.
+or another process. The rest of the model is used, and the message says what becomes of this part. Since the
+missing part could change any value, no arrow of such an SCXML or GraphWalker model is reported as impossible.
 
     <scxml xmlns=\"http://www.w3.org/2005/07/scxml\" version=\"1.0\">
       <state id=\"Printing\">

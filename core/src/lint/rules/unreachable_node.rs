@@ -1,4 +1,4 @@
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rule;
 use crate::diagnostic::{Code, Diagnostic};
@@ -63,9 +63,13 @@ fn unconnected(outline: &Outline<'_>, found: &mut Vec<Diagnostic>) {
     firsts.reverse();
     let entries = flood(outline, firsts.into_iter()).1;
     let starts = Starts::new(outline);
+    let connected = model.nodes().filter(|&(id, _)| outline.is_connected(id));
+    let opened: FxHashSet<NodeId> = connected.filter_map(|(_, node)| node.parent).collect();
     for node in nodes {
         match entries[node.index()].filter(|&entry| entry != node) {
-            None => found.push(entry_point(outline, &starts, node)),
+            None => found.push(
+                never_opened(outline, &opened, node).unwrap_or_else(|| entry_point(outline, &starts, node)),
+            ),
             Some(_) if is_anonymous(model, node) => {}
             Some(entry) => {
                 let (name, cause) = (outline.name(node), outline.name(entry));
@@ -99,6 +103,22 @@ fn flood(outline: &Outline<'_>, seeds: impl Iterator<Item = NodeId>) -> (Vec<Nod
     (fresh, origins)
 }
 
+/// A state in a composite of which nothing is ever entered. `opened` holds the parents of connected nodes.
+fn never_opened(outline: &Outline<'_>, opened: &FxHashSet<NodeId>, node: NodeId) -> Option<Diagnostic> {
+    let (model, drawn) = (outline.model, outline.model.node(node));
+    let parent = drawn.parent.filter(|parent| !outline.machine.is_activity() && !opened.contains(parent))?;
+    let composite = owner(model, node).filter(|_| !drawn.kind.is_history())?;
+    let (name, composite_name) = (outline.name(node), outline.name(composite));
+    let part = if parent == composite { "" } else { "its region of " };
+    let message = format!("{name} cannot be reached: {part}{composite_name} has no initial arrow");
+    let problem = Diagnostic::new(Code::UnreachableNode, drawn.span, message)
+        .with_help("draw an arrow from a start marker inside it to the state that comes first");
+    Some(
+        problem
+            .with_related(model.node(composite).span, format!("entering {composite_name} stops short of it")),
+    )
+}
+
 /// An unconnected node that comes after no other.
 fn entry_point(outline: &Outline<'_>, starts: &Starts, node: NodeId) -> Diagnostic {
     let (model, shape) = (outline.model, &outline.machine.shape);
@@ -109,18 +129,6 @@ fn entry_point(outline: &Outline<'_>, starts: &Starts, node: NodeId) -> Diagnost
     let mut sources =
         model.incoming(node).into_iter().map(|edge| model.edge(edge).from).filter(|&from| from != node);
     let source = sources.next();
-    let unopened =
-        drawn.parent.filter(|&parent| !outline.machine.is_activity() && shape.initial_of(parent).is_none());
-    if let Some(composite) = unopened.and(owner(model, node)).filter(|_| !drawn.kind.is_history()) {
-        let place = if drawn.parent == Some(composite) { "" } else { "its region of " };
-        let composite_name = outline.name(composite);
-        return problem(&format!("{place}{composite_name} has no initial arrow"))
-            .with_help("draw an arrow from a start marker inside it to the state that comes first")
-            .with_related(
-                model.node(composite).span,
-                format!("entering {composite_name} stops short of it"),
-            );
-    }
     let problem = problem(match source.map(|source| shape.kind(source)) {
         None => "no arrow leads to it",
         Some(NodeKind::Initial) => "it follows a start marker at which no test begins",

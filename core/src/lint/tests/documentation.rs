@@ -1,0 +1,53 @@
+use super::{check_fixes, diagnose};
+use crate::diagnostic::Code;
+use crate::lint::{explain, summary};
+
+/// The indented blocks of an explanation.
+fn examples(code: Code) -> Vec<String> {
+    let blocks = explain(code).split("\n\n").filter(|block| block.starts_with("    "));
+    blocks.map(|block| textwrap::dedent(block) + "\n").collect()
+}
+
+#[test]
+fn every_code_has_a_meaning_an_example_and_a_remedy() {
+    for &code in Code::ALL {
+        let paragraphs: Vec<&str> = explain(code).split("\n\n").collect();
+        assert!((10..=80).contains(&summary(code).len()), "{code:?}");
+        assert!(!examples(code).is_empty(), "{code:?}");
+        assert!([0, paragraphs.len() - 1].iter().all(|&at| !paragraphs[at].starts_with(' ')), "{code:?}");
+    }
+}
+
+#[test]
+fn each_example_gives_its_code() {
+    for &code in Code::ALL.iter().filter(|code| !matches!(code, Code::InvalidTest | Code::StaleSuite)) {
+        let text = &examples(code)[0];
+        let found = diagnose(text);
+        assert!(!found.is_empty() && found.iter().all(|found| found.code == code), "{code:?}: {found:#?}");
+        check_fixes(text, &found);
+    }
+}
+
+/// `UPDATE_DOCS=1 cargo test` writes the page's sections anew.
+#[test]
+fn the_manual_explains_every_code() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/diagnostics.md");
+    let page = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    let (introduction, _) = page.split_once("| Code |").unwrap();
+    let mut expected = format!("{introduction}| Code | Default | Meaning |\n|---|---|---|\n");
+    for &code in Code::ALL {
+        expected += &format!(
+            "| [`{0}`](#{0}) | {1} | {2} |\n",
+            code.name(),
+            code.default_severity().name(),
+            summary(code)
+        );
+    }
+    for &code in Code::ALL {
+        expected += &format!("\n## {}\n\n{}", code.name(), explain(code));
+    }
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        return std::fs::write(path, expected).unwrap();
+    }
+    assert!(page == expected, "docs/diagnostics.md is out of date: run the tests with UPDATE_DOCS=1");
+}
