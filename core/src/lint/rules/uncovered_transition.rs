@@ -66,28 +66,25 @@ fn has_unreachable_source(findings: &Findings<'_>, edge: EdgeId) -> bool {
         return false;
     }
     // A start marker is no goal, so there is no verdict on it.
-    let is_unused_marker = shape.kind(from) == NodeKind::Initial
-        && !findings.is_entered(from)
-        && findings.outline.model.node(from).parent.is_none_or(|parent| findings.is_unreachable(parent));
+    if shape.kind(from) == NodeKind::Initial {
+        return !findings.is_entered(from);
+    }
     let places = shape.exit_places(edge);
-    findings.is_unreachable(from) && shape.kind(from) != NodeKind::Initial
-        || is_unused_marker
-        || !places.is_empty()
-            && places.iter().all(|&place| findings.is_unreachable(place))
-            && shape.kind(from) != NodeKind::Initial
+    findings.is_unreachable(from)
+        || !places.is_empty() && places.iter().all(|&place| findings.is_unreachable(place))
 }
 
 /// One hint for all that the search could not decide, at the first such arrow.
 fn bound_hint(findings: &Findings<'_>) -> Option<Diagnostic> {
     let (outline, model) = (findings.outline, findings.outline.model);
-    findings.space.report.gap.filter(|&gap| gap != Gap::Fault)?;
+    let gap = findings.space.report.gap.filter(|&gap| gap != Gap::Fault && findings.is_whole)?;
     let arrows = || {
         findings.undecided().filter_map(|(element, bound)| match element {
             Element::Edge(edge) if !model.node(model.edge(edge).from).called => Some((edge, bound)),
             _ => None,
         })
     };
-    let (first, bound) = arrows().min()?;
+    let Some((first, bound)) = arrows().min() else { return unchecked_hint(findings, gap) };
     let others = match arrows().count() - 1 {
         0 => String::new(),
         1 => " or 1 other arrow".to_owned(),
@@ -99,4 +96,17 @@ fn bound_hint(findings: &Findings<'_>) -> Option<Diagnostic> {
         Diagnostic::new(Code::UncoveredTransition, model.edge(first).span, message)
             .with_severity(Severity::Hint),
     )
+}
+
+/// Where every arrow is decided, a bound can still have hidden a fault of rival guards or of a join.
+fn unchecked_hint(findings: &Findings<'_>, gap: Gap) -> Option<Diagnostic> {
+    let outline = findings.outline;
+    let mut rivals = outline.rivals().into_iter().flat_map(|rivals| rivals.edges);
+    let join = || outline.own_nodes().find(|&node| outline.model.node(node).kind == NodeKind::Join);
+    let (code, span, what) = match rivals.find(|&&edge| outline.condition(edge).is_some()) {
+        Some(&edge) => (Code::GuardGap, outline.guard_span(edge), "guards are not checked for every value"),
+        None => (Code::Deadlock, outline.model.node(join()?).span, "joins are not checked for every case"),
+    };
+    let message = format!("{what}: {}", gap.explain(outline.machine));
+    Some(Diagnostic::new(code, span, message).with_severity(Severity::Hint))
 }

@@ -1,6 +1,7 @@
 mod documentation;
 mod fixes;
 mod guards;
+mod random;
 mod structure;
 mod uncovered;
 

@@ -264,3 +264,39 @@ fn a_chart_inside_one_box_starts_at_its_marker() {
         }",
     );
 }
+
+#[test]
+fn a_bar_after_a_decision_never_fires() {
+    check(
+        r#"
+        (*) --> if "Paid?" then
+          -->[yes] Ship
+          --> ===Done===
+                 ^^^^ deadlock: `Done` never fires: once `Ship` has arrived, it waits for `Remind` for ever
+        else
+          -->[no] Remind
+          --> ===Done===
+        endif
+        ===Done=== --> (*)"#,
+    );
+}
+
+#[test]
+fn a_called_diagram_is_judged_once() {
+    check(
+        "
+        @startuml main
+        start
+        ' @calls pay
+        :Pay;
+        stop
+        @enduml
+        @startuml pay
+        start
+        :Charge;
+        stop
+        :Refund;
+        ^^^^^^^^ unreachable-node: `Refund` cannot be reached: no arrow leads to it
+        @enduml",
+    );
+}

@@ -81,3 +81,18 @@ fn the_search_can_be_cancelled() {
         Err(Cancelled)
     );
 }
+
+#[test]
+fn a_bound_that_may_hide_a_gap_gives_a_hint_too() {
+    check_with(
+        "
+        ' @var n: int = 0
+        [*] --> A
+        A --> A : up / n = n + 1
+        A --> A : down / n = n - 1
+        A --> B : go [n < 5000 && n != 1]
+                      ^^^^^^^^^^^^^^^^^^ guard-gap (hint): guards are not checked for every value: the search ended while `n` was still taking new values; bound it with a guard, or raise --max-states
+        A --> B : go [n == 1]",
+        &Selection { max_states: 200, ..Selection::default() },
+    );
+}
