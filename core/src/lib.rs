@@ -2,6 +2,7 @@
 //!
 //! Text goes in and values come out: this crate touches no file, terminal or socket.
 
+pub mod coverage;
 pub mod criteria;
 pub mod diagnostic;
 pub mod export;
@@ -13,6 +14,7 @@ pub mod lint;
 pub mod machine;
 pub mod model;
 pub mod plan;
+pub mod project;
 pub mod read;
 pub mod source;
 mod spelling;

@@ -33,7 +33,7 @@ pub(crate) use run::{Attempt, Gap, Report};
 pub(crate) use shape::Shape;
 pub(crate) use space::{Observer, ROOT, Search, Space};
 pub use step::Move;
-pub(crate) use step::{Config, Mark, Step, Token, Trigger, insert_sorted};
+pub(crate) use step::{Config, Demand, Mark, Step, Token, Trigger, insert_sorted};
 pub(crate) use turns::Turns;
 
 use crate::diagnostic::{Code, Diagnostic};

@@ -1,0 +1,18 @@
+//! Tests that people wrote or saved: reading them, running them on a machine, and writing walks down.
+
+mod explain;
+mod follow;
+mod free;
+mod parse;
+mod script;
+mod search;
+mod stepper;
+mod write;
+
+pub use explain::Invalid;
+pub use free::{Choice, Disabled, FreeWalk, InputField};
+pub use parse::parse_seq;
+pub(crate) use parse::parse_step;
+pub(crate) use script::Seen;
+pub use script::{Given, Script, ScriptStep, quoted};
+pub use stepper::Stepper;
