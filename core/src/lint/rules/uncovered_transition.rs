@@ -31,7 +31,10 @@ fn check(findings: &Findings<'_>, found: &mut Vec<Diagnostic>) -> Result<(), Can
     let stuck = deadlock::stuck_joins(findings);
     for edge in outline.machine.goal_edges().filter(|&edge| !findings.is_tested(edge)) {
         let from = model.edge(edge).from;
-        let reason = findings.why_never(Element::Edge(edge));
+        let is_bypassed = model.node(from).kind == NodeKind::Initial && !outline.is_connected(from);
+        let reason = findings
+            .why_never(Element::Edge(edge))
+            .or(is_bypassed.then_some("no test comes to its start marker"));
         if matches!((reason, findings.tested), (None, Tested::None))
             || model.node(from).called
             || has_unreachable_source(findings, edge)
@@ -65,9 +68,9 @@ fn has_unreachable_source(findings: &Findings<'_>, edge: EdgeId) -> bool {
     if findings.is_taken(edge) {
         return false;
     }
-    // A start marker is no goal, so there is no verdict on it.
+    // A start marker is never marked itself, so the state that it leads to stands in for it.
     if shape.kind(from) == NodeKind::Initial {
-        return !findings.is_entered(from);
+        return !findings.is_entered(from) && findings.is_unreachable(findings.outline.model.edge(edge).to);
     }
     let places = shape.exit_places(edge);
     findings.is_unreachable(from)

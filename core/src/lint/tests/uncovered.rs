@@ -96,3 +96,15 @@ fn a_bound_that_may_hide_a_gap_gives_a_hint_too() {
         &Selection { max_states: 200, ..Selection::default() },
     );
 }
+
+#[test]
+fn a_start_arrow_that_every_test_goes_round() {
+    check(
+        "
+        state On {
+          [*] --> Idle : warm up
+          ^^^^^^^^^^^^^^^^^^^^^^ uncovered-transition: no test can take `start of On -> Idle : warm up`: no test comes to its start marker
+        }
+        [*] --> Idle",
+    );
+}
