@@ -121,6 +121,15 @@ impl Machine {
         self.flow.get_or_init(|| Flow::new(&self.shape))
     }
 
+    /// Whether code that was left out might change the variables, so that their values prove nothing.
+    pub(crate) fn has_unread_code(&self) -> bool {
+        let is_unsupported = |found: &Diagnostic| found.code == Code::Unsupported;
+        let is_code = self.shape.is_executable() || self.model().scripted;
+        is_code
+            && !self.program.conditions.is_empty()
+            && (self.model().has_unread_parts || self.diagnostics.iter().any(is_unsupported))
+    }
+
     pub(crate) fn is_activity(&self) -> bool {
         self.activity.is_some()
     }

@@ -30,6 +30,7 @@ pub(crate) enum Gap {
     /// With the variable whose values are the cause, if one is.
     TooManyStates(Option<VarId>),
     Fault,
+    UnreadCode,
 }
 
 impl Gap {
@@ -50,6 +51,9 @@ impl Gap {
             ),
             Self::TooManyStates(None) => {
                 "the search ended with states still unexplored; raise --max-states".to_owned()
+            }
+            Self::UnreadCode => {
+                "code that is not supported may change the variables; `waypath check` shows where".to_owned()
             }
             Self::Fault => "a guard or effect could not be evaluated; `waypath check` shows where".to_owned(),
         }

@@ -11,7 +11,7 @@ pub(crate) struct Shape {
     pub(crate) tree: Tree,
     outgoing: Vec<EdgeId>,
     first_outgoing: Vec<u32>,
-    /// For each node, its start marker and whether it has a final state to wait for.
+    /// For each node, the child by which it is entered and whether it has a final state to wait for.
     insides: Vec<(Option<NodeId>, bool)>,
 }
 
@@ -37,6 +37,11 @@ impl Shape {
                     shape.insides[parent.index()].1 = true;
                 }
                 _ => {}
+            }
+            // A region that holds a single state needs no arrow to say where it starts.
+            let region = model.node(parent);
+            if region.kind == NodeKind::Region && region.children == [node] {
+                shape.insides[parent.index()].0 = Some(node);
             }
         }
         shape

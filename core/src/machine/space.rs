@@ -85,6 +85,8 @@ impl<R: Clone + Default + Eq + Hash> Space<R> {
             leaving: vec![None],
             report: Report::default(),
         };
+        space.report.gap =
+            (machine.has_unread_code() && !search.lens.sees_control_only).then_some(Gap::UnreadCode);
         let mut frontier = Frontier::new(machine);
         let mut next = Some(ROOT);
         while let Some(state) = next {

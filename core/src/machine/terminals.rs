@@ -62,7 +62,14 @@ pub(super) fn implied_start<'a>(shape: &Shape, flow: impl FnOnce() -> &'a Flow) 
         NodeKind::Group => node.children.is_empty(),
         kind => !kind.is_history() && kind != NodeKind::Region,
     };
-    reaching_most(shape, flow(), own().filter(may_start).map(|(id, _)| id))
+    let widest = reaching_most(shape, flow(), own().filter(may_start).map(|(id, _)| id))?;
+    // Where the diagram is wrapped in a composite that nothing enters, the start drawn in that is the start.
+    let wraps = |&composite: &NodeId| {
+        let mut entering = shape.tree.subtree(composite).iter().flat_map(|&node| model.incoming(node));
+        shape.initial_of(composite).is_some()
+            && entering.all(|edge| shape.tree.holds(composite, model.edge(edge).from))
+    };
+    model.ancestors(widest).filter(|_| !is_activity).filter(wraps).last().or(Some(widest))
 }
 
 fn reaching_most(shape: &Shape, flow: &Flow, candidates: impl Iterator<Item = NodeId>) -> Option<NodeId> {

@@ -75,6 +75,8 @@ pub struct Model {
     pub(crate) rules: Rules,
     /// Guards and effects are ECMAScript and never prose, even where the rules are those of a drawing.
     pub(crate) scripted: bool,
+    /// Whether something in it was reported as `unsupported`, and so left out.
+    pub(crate) has_unread_parts: bool,
     /// The reader met something unsupported, so the source may do more than the model.
     pub(crate) is_partial: bool,
     pub(crate) span: Span,

@@ -153,7 +153,10 @@ impl StepText {
         let program = &machine.program;
         match mark {
             Mark::Took(edge) => {
-                self.conditions.extend(program.edge(edge).guard.iter().map(|guard| guard.wording.clone()));
+                add_new(
+                    &mut self.conditions,
+                    program.edge(edge).guard.iter().map(|guard| guard.wording.clone()),
+                );
                 self.add_notes(machine, Element::Edge(edge));
             }
             Mark::Declined(edge) => {

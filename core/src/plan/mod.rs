@@ -14,7 +14,7 @@ pub(crate) use survey::Survey;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::criteria::{Error, Evidence, Goals, Selection};
+use crate::criteria::{Criterion, Error, Evidence, Goals, Selection};
 use crate::machine::{Machine, Report, Step, Walk};
 use crate::work::Work;
 use route::Limits;
@@ -47,7 +47,7 @@ pub fn generate(
     let given_cost = suite::cost(&draft.tests, options.reset_cost);
 
     let mut bound = draft.add_meant_tests(options.reset_cost);
-    let mut survey = None;
+    let (mut survey, mut left_out) = (None, 0);
     let open = draft.open_goals();
     if !open.is_empty() {
         let survey = survey.insert(Survey::new(machine, &goals, &options.selection, work)?);
@@ -58,6 +58,9 @@ pub fn generate(
         if !goals.are_local() {
             draft.tests[first_routed..].sort_by_cached_key(|test| test.goals().min());
         }
+        if goals.criteria == [Criterion::BasicPaths] && open.iter().any(|&goal| !survey.can_meet(goal)) {
+            left_out = survey.arrows_missed_by(&draft.tests);
+        }
         let is_all_met = open.iter().all(|&goal| draft.is_met[goal as usize] || !survey.can_meet(goal));
         bound = bound.max(if is_all_met { routed_bound } else { 0 });
     }
@@ -66,6 +69,12 @@ pub fn generate(
     let mut suite = draft.finish(survey, &options.selection, Status::Unknown, work)?;
     suite.cost = suite::cost(&suite.tests, options.reset_cost);
     suite.lower_bound = given_cost.saturating_add(bound).min(suite.cost);
+    if left_out > 0 {
+        let remedy = "`--criterion basic-paths --criterion transitions` takes them too";
+        suite.notes.push(format!(
+            "Arrows that can be taken, but lie on no feasible basic path: {left_out}. {remedy}."
+        ));
+    }
     if let Some(cap) = options.max_length {
         let longer = suite.added().iter().filter(|test| test.walk().steps() > cap).count();
         if longer > 0 {

@@ -2,10 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Test;
 use super::reasons::Reasons;
 use super::route::{self, Limits, Network};
 use crate::criteria::{Criterion, Evidence, Goals, Recall, Selection, Subject};
-use crate::machine::{Gap, Lens, Machine, ROOT, Search, Space, Stops, Turns};
+use crate::machine::{Gap, Lens, Machine, Move, ROOT, Search, Space, Step, Stops, Turns};
 use crate::model::Element;
 use crate::work::{Cancelled, Work};
 
@@ -49,6 +50,16 @@ impl<'a> Survey<'a> {
 
     pub(crate) fn can_meet(&self, goal: u32) -> bool {
         self.met[goal as usize]
+    }
+
+    /// How many arrows can be taken that none of `tests` takes.
+    pub(super) fn arrows_missed_by(&self, tests: &[Test]) -> usize {
+        let steps = self.space.arcs.iter().filter_map(|arc| arc.step.as_ref());
+        let mut missed: FxHashSet<_> = steps.flat_map(Step::edges).collect();
+        for edge in tests.iter().flat_map(|test| test.walk().moves()).flat_map(Move::edges) {
+            missed.remove(&edge);
+        }
+        missed.len()
     }
 
     /// The same search through a lens that allows more walks than there are. `None` if even that has gaps.

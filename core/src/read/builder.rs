@@ -31,6 +31,7 @@ impl Builder {
             kind,
             rules: Rules::Drawn,
             scripted: false,
+            has_unread_parts: false,
             span,
             graph: petgraph::Graph::new(),
             directives: Directives::default(),
@@ -163,6 +164,7 @@ impl Builder {
     /// The model, unless a limit cut it short, and everything that was reported.
     pub(super) fn finish(mut self) -> (Option<Model>, Vec<Diagnostic>) {
         self.diagnostics.extend(self.pending.leftover());
+        self.model.has_unread_parts = self.diagnostics.iter().any(|found| found.code == Code::Unsupported);
         self.model.is_partial = self.diagnostics.iter().any(|found| found.code == Code::Unsupported);
         let too_deep =
             self.model.nodes().find(|&(id, _)| self.model.ancestors(id).nth(limits::NESTING).is_some());

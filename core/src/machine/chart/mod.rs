@@ -125,7 +125,7 @@ pub(super) fn triggers(
         for &edge in if shape.forks(source) { &edges[..1] } else { edges } {
             match machine.program.event(edge) {
                 Some(descriptors) if shape.is_executable() => {
-                    let is_external = |name: &&str| !matches!(name.split('.').next(), Some("done" | "error"));
+                    let is_external = |name: &&str| !name.starts_with("done.state");
                     triggers.extend(
                         prefixes(descriptors).filter(is_external).map(|name| Trigger::Event(name.into())),
                     );

@@ -93,3 +93,13 @@ fn decisions_in_a_row_do_not_multiply() {
     assert_eq!(figures(&machine, Transitions), (160, 160, true));
     assert_eq!(suite_with(&machine, &Options::default()).criteria, [Transitions]);
 }
+
+#[test]
+fn arrows_that_only_a_counted_loop_reaches_are_pointed_out() {
+    let after = "if (a?) then\n:x;\nelse\n:y;\nendif";
+    let machine =
+        plantuml(&format!("' @var n: int = 0\nstart\nrepeat\n:n += 1;\nrepeat while (n < 3)\n{after}"));
+    let found = suite(&machine, BasicPaths);
+    assert_eq!(found.count(Status::Infeasible), 2);
+    assert!(found.notes[0].contains("no feasible basic path: 1."), "{:?}", found.notes);
+}

@@ -152,3 +152,26 @@ fn regions_that_share_an_event_are_still_covered() {
     let found = suite_with(&regions(12, tied), &options);
     assert_eq!((found.count(Status::Covered), found.lower_bound), (36, 25));
 }
+
+#[test]
+fn a_chart_wrapped_in_one_composite_starts_where_that_does() {
+    let larger_loop = "state L {\nX --> Y : a\nY --> Z : b\nZ --> X : c\n}";
+    runs(&plantuml(&format!("state All {{\n[*] --> A\nA --> L : go\n{larger_loop}\n}}")), "go", &["A", "L"]);
+}
+
+#[test]
+fn a_region_with_one_state_starts_in_it() {
+    let machine = plantuml("[*] --> P\nstate P {\nstate Q {\n[*] --> A\n}\n--\nstate B\n}\nP --> C : out");
+    runs(&machine, "out", &["A+B", "C"]);
+}
+
+#[test]
+fn values_prove_nothing_beside_a_script() {
+    let machine = scxml(
+        r#"<datamodel><data id="n" expr="0"/></datamodel>
+        <state id="a"><onentry><script>n = f()</script></onentry><transition event="go" cond="n == 1" target="b"/></state>
+        <state id="b"/><state id="c"><transition event="back" target="a"/></state>"#,
+    );
+    let statuses: Vec<Status> = suite(&machine, Transitions).goals.iter().map(|goal| goal.status).collect();
+    assert_eq!(statuses, [Status::Unknown, Status::Infeasible]);
+}
