@@ -47,7 +47,7 @@ impl ModelFile {
             .diagnostics
             .iter()
             .cloned()
-            .chain(self.machines.iter().flat_map(|machine| machine.diagnostics().to_vec()))
+            .chain(self.machines.iter().flat_map(|machine| lint::of_machine(machine, self.sources())))
             .collect()
     }
 

@@ -26,8 +26,8 @@ An invalid test does not keep `waypath generate` from running.
 pub(super) const STALE_SUITE: Rule = Rule::new(
     "The saved suite no longer fits the model",
     "\
-The model has changed since `NAME.tests.json` was saved, and a saved test can no longer be run as it stands. Say
-that the suite of this model was saved:
+The model has changed since `NAME.tests.json` was saved, so the saved tests may miss something or no longer run.
+Say that the suite of this model was saved:
 
     @startuml
     [*] --> Closed
@@ -41,6 +41,6 @@ It is stale once the event has another name:
     Closed --> Open : push
     @enduml
 
-Run `waypath generate --save` on the model to bring the suite up to date.
+`waypath diff` shows what would change, and `waypath generate --save` brings the suite up to date.
 ",
 );

@@ -1,6 +1,11 @@
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use super::{check_fixes, diagnose};
 use crate::diagnostic::Code;
 use crate::lint::{explain, summary};
+use crate::project::ModelFile;
+use crate::work::Work;
 
 /// The indented blocks of an explanation.
 fn examples(code: Code) -> Vec<String> {
@@ -26,6 +31,19 @@ fn each_example_gives_its_code() {
         assert!(!found.is_empty() && found.iter().all(|found| found.code == code), "{code:?}: {found:#?}");
         check_fixes(text, &found);
     }
+}
+
+fn codes_beside(model: &str, name: &str, tests: &str) -> Vec<Code> {
+    let files = BTreeMap::from([(name.into(), tests.to_owned())]);
+    let file = ModelFile::open(Path::new("door.puml"), model, &files, None);
+    file.test_diagnostics(&file.tests(&files)).iter().map(|found| found.code).collect()
+}
+
+#[test]
+fn the_example_of_an_invalid_test_is_one() {
+    let [model, tests] = &examples(Code::InvalidTest)[..] else { panic!("no model and test") };
+    assert_eq!(codes_beside(model, "door.seq", tests), [Code::InvalidTest]);
+    assert_eq!(codes_beside(model, "door.seq", "slam: open, close"), []);
 }
 
 /// `UPDATE_DOCS=1 cargo test` writes the page's sections anew.
