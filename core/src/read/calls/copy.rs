@@ -22,6 +22,7 @@ pub(super) fn into(model: &mut Model, caller: NodeId, callee: &Model) {
         }
         node.id = format!("{prefix}/{}", node.id);
         node.called = true;
+        node.lane = node.lane.or_else(|| model.node(caller).lane.clone());
         node.children.iter_mut().for_each(|child| *child = moved(*child));
         // The parent may be a later node, so it is set once the node is in.
         let parent = node.parent.take();
