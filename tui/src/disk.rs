@@ -5,7 +5,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use waypath_core::files::{Files, MAX_BYTES};
-use waypath_core::read;
+
+/// The path that stands for standard input.
+pub(crate) const STDIN: &str = "-";
 
 /// The files that a model refers to. Only regular ones are read, since a pipe or a device may never end.
 pub(crate) struct Disk;
@@ -15,7 +17,7 @@ impl Files for Disk {
         if !fs::metadata(path)?.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        read_named(path)
+        read_file(path)
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
@@ -25,6 +27,23 @@ impl Files for Disk {
     fn folders(&self, folder: &Path) -> Vec<PathBuf> {
         // A link to a folder may lead in a circle.
         entries(folder, |entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+    }
+}
+
+/// Files that the user named, which may be pipes or standard input.
+pub(crate) struct Named;
+
+impl Files for Named {
+    fn read(&self, path: &Path) -> io::Result<String> {
+        read_named(path)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        Disk.list(folder)
+    }
+
+    fn folders(&self, folder: &Path) -> Vec<PathBuf> {
+        Disk.folders(folder)
     }
 }
 
@@ -40,13 +59,21 @@ pub(crate) fn or_current(folder: &Path) -> &Path {
     if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
 }
 
-/// Reads a file that the user named, which may be a pipe.
 pub(crate) fn read_named(path: &Path) -> io::Result<String> {
+    if path == Path::new(STDIN) { read_text(io::stdin().lock()) } else { read_file(path) }
+}
+
+/// What to call a path that the user named.
+pub(crate) fn name_of(path: &Path) -> &Path {
+    if path == Path::new(STDIN) { Path::new("stdin") } else { path }
+}
+
+fn read_file(path: &Path) -> io::Result<String> {
     let file = File::open(path)?;
     if file.metadata()?.len() > MAX_BYTES as u64 { Err(too_large()) } else { read_text(file) }
 }
 
-pub(crate) fn read_text(source: impl Read) -> io::Result<String> {
+fn read_text(source: impl Read) -> io::Result<String> {
     let mut bytes = Vec::new();
     source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_BYTES {
@@ -59,11 +86,16 @@ fn too_large() -> io::Error {
     io::Error::new(io::ErrorKind::FileTooLarge, format!("the file is larger than {} MiB", MAX_BYTES >> 20))
 }
 
-/// The files under `folder` that may hold models, sorted, without those that are hidden or that git ignores.
-pub(crate) fn model_files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, ignore::Error>> + use<> {
-    let walk = ignore::WalkBuilder::new(folder).require_git(false).sort_by_file_name(Ord::cmp).build();
+/// The regular files under `folder`, sorted, without those that are hidden or that git ignores.
+pub(crate) fn files_under(folder: &Path) -> impl Iterator<Item = Result<PathBuf, ignore::Error>> + use<> {
+    // One user's own list of ignored files would give others a different result.
+    let walk = ignore::WalkBuilder::new(folder)
+        .require_git(false)
+        .git_global(false)
+        .sort_by_file_name(Ord::cmp)
+        .build();
     let paths = walk.map(|entry| entry.map(|entry| without_leading_dot(entry.path()).to_owned()));
-    paths.filter(|path| path.as_ref().map_or(true, |path| path.is_file() && read::is_model_file(path, &Disk)))
+    paths.filter(|path| path.as_ref().map_or(true, |path| path.is_file()))
 }
 
 fn without_leading_dot(path: &Path) -> &Path {

@@ -11,6 +11,7 @@ mod input;
 mod output;
 mod progress;
 mod selection;
+mod shard;
 mod text;
 
 use std::process::ExitCode;

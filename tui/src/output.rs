@@ -32,6 +32,11 @@ impl<'a> Output<'a> {
         Self { sink, is_terminal: false, has_colour: false, width: None, holds_lead: false }
     }
 
+    #[cfg(test)]
+    pub(crate) fn with_width(self, width: usize) -> Self {
+        Self { width: Some(width), ..self }
+    }
+
     pub(crate) fn stdout() -> Self {
         Self::standard(io::stdout())
     }

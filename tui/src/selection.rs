@@ -3,18 +3,19 @@
 use std::num::NonZeroUsize;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use waypath_core::criteria::{Criterion, Selection};
+use waypath_core::criteria::Criterion;
+use waypath_core::project::Settings;
 
 #[derive(clap::Args)]
 pub(crate) struct Depth {
     /// Treat composite states and sub-activities at this level as plain ones; 1 is the top level
-    #[arg(long, value_name = "N")]
-    depth: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    depth: Option<usize>,
 }
 
 impl Depth {
     pub(crate) fn get(&self) -> Option<usize> {
-        self.depth.map(NonZeroUsize::get)
+        self.depth
     }
 }
 
@@ -37,12 +38,16 @@ pub(crate) struct Goals {
     loops: Option<usize>,
 
     /// The most paths of a criterion, or flows of a pair of events [default: 1000]
-    #[arg(long, value_name = "N")]
-    limit: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    limit: Option<usize>,
 
     /// The most states to search before a goal is left unknown [default: 100000]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
     max_states: Option<usize>,
+}
+
+pub(crate) fn at_least_one(text: &str) -> Result<usize, &'static str> {
+    text.parse().map(NonZeroUsize::get).map_err(|_| "expected a whole number from 1 up")
 }
 
 fn criterion_parser() -> impl TypedValueParser<Value = Criterion> {
@@ -52,14 +57,15 @@ fn criterion_parser() -> impl TypedValueParser<Value = Criterion> {
 }
 
 impl Goals {
-    /// Overrides what the config says with the flags that were given.
-    pub(crate) fn apply(&self, selection: &mut Selection) {
-        if !self.criteria.is_empty() || !self.targets.is_empty() {
-            selection.criteria.clone_from(&self.criteria);
-            selection.targets.clone_from(&self.targets);
-        }
-        selection.loops = self.loops.unwrap_or(selection.loops);
-        selection.limit = self.limit.map_or(selection.limit, NonZeroUsize::get);
-        selection.max_states = self.max_states.unwrap_or(selection.max_states);
+    /// What the flags say. The rest is left to the config.
+    pub(crate) fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.criteria.clone_from(&self.criteria);
+        settings.targets.clone_from(&self.targets);
+        settings.depth = self.depth.get();
+        settings.loops = self.loops;
+        settings.limit = self.limit;
+        settings.max_states = self.max_states;
+        settings
     }
 }

@@ -12,7 +12,7 @@ pub use element::{Edge, Node, NodeKind};
 pub use notes::Notes;
 pub(crate) use notes::{Declaration, Directives, Role};
 
-use crate::source::Span;
+use crate::source::{Span, Text};
 
 /// A node of one [`Model`]. Ids count up in the order in which the source first names the nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -104,6 +104,16 @@ impl Model {
     /// The whole diagram in its file.
     pub fn span(&self) -> Span {
         self.span
+    }
+
+    /// What must hold before each test.
+    pub fn preconditions(&self) -> &[Text] {
+        &self.directives.pre
+    }
+
+    /// What must hold after each test.
+    pub fn postconditions(&self) -> &[Text] {
+        &self.directives.post
     }
 
     pub fn node_count(&self) -> usize {

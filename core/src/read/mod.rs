@@ -51,6 +51,22 @@ pub fn read(path: &Path, text: &str, files: &dyn Files) -> Document {
     Document { sources: reading.sources, models, diagnostics: reading.diagnostics }
 }
 
+/// What [`read`] gives for a file past [`crate::files::MAX_BYTES`], without the need to read it.
+pub fn too_large(path: &Path) -> Document {
+    let mut sources = Sources::default();
+    let diagnostics = vec![refusal(&mut sources, path, too_many_bytes())];
+    Document { sources, models: Vec::new(), diagnostics }
+}
+
+fn refusal(sources: &mut Sources, path: &Path, message: String) -> Diagnostic {
+    let span = Span::new(sources.add(path, ""), 0..0);
+    Diagnostic::new(Code::TooLarge, span, message).with_help("split it into several files")
+}
+
+fn too_many_bytes() -> String {
+    format!("the file is larger than {} MiB", limits::FILE_BYTES >> 20)
+}
+
 /// What the readers of one file share.
 struct Reading<'a> {
     files: &'a dyn Files,
@@ -85,9 +101,7 @@ impl<'a> Reading<'a> {
     /// Reads and names the diagrams of a file, and leaves their calls as they are.
     fn read_file(&mut self, path: &Path, text: &str) {
         if let Some(message) = passed_limit(text) {
-            let span = Span::new(self.sources.add(path, ""), 0..0);
-            let problem = Diagnostic::new(Code::TooLarge, span, message);
-            return self.diagnostics.push(problem.with_help("split it into several files"));
+            return self.diagnostics.push(refusal(&mut self.sources, path, message));
         }
         let text = with_line_feeds(text);
         let file = Piece::whole(self.sources.add(path, &text), &text);
@@ -112,7 +126,7 @@ impl<'a> Reading<'a> {
 
 fn passed_limit(text: &str) -> Option<String> {
     if text.len() > limits::FILE_BYTES {
-        return Some(format!("the file is larger than {} MiB", limits::FILE_BYTES >> 20));
+        return Some(too_many_bytes());
     }
     let too_long = ['\n', '\r'].iter().any(|&end| text.matches(end).nth(limits::LINES).is_some());
     too_long.then(|| format!("the file has more than {} lines", limits::LINES))

@@ -3,6 +3,7 @@ use std::slice::from_ref;
 
 use serde::Serialize;
 use waypath_core::criteria::Cfamt;
+use waypath_core::source::Sources;
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -35,8 +36,8 @@ impl Report for Mapped {
         Format { name: "json", about: "For programs", write: write_json },
     ];
 
-    fn subject(&self) -> &Subject {
-        &self.subject
+    fn sources(&self) -> &Sources {
+        self.subject.sources()
     }
 }
 
@@ -49,17 +50,23 @@ impl Args {
 }
 
 fn write_text(out: &mut Output<'_>, tables: &[Mapped]) -> io::Result<()> {
-    text::sections(out, tables, |out, mapped| {
-        out.end_line()?;
-        let columns = [Column::new("Node").styled(NAME), Column::new("Activity"), Column::new("Predicate")];
-        let mut table = Table::new(out, columns);
-        let null = ["NULL".to_owned()];
-        for row in &mapped.table.rows {
-            let predicates = if row.predicates.is_empty() { &null[..] } else { &row.predicates };
-            table.row_of_lists([from_ref(&row.label), from_ref(&row.activity), predicates])?;
-        }
-        table.finish()
-    })
+    text::sections(
+        out,
+        tables,
+        |report| &report.subject,
+        |out, mapped| {
+            out.end_line()?;
+            let columns =
+                [Column::new("Node").styled(NAME), Column::new("Activity"), Column::new("Predicate")];
+            let mut table = Table::new(columns);
+            let null = ["NULL".to_owned()];
+            for row in &mapped.table.rows {
+                let predicates = if row.predicates.is_empty() { &null[..] } else { &row.predicates };
+                table.row_of_lists(out, [from_ref(&row.label), from_ref(&row.activity), predicates])?;
+            }
+            table.finish(out)
+        },
+    )
 }
 
 fn write_json(out: &mut Output<'_>, tables: &[Mapped]) -> io::Result<()> {
@@ -83,7 +90,7 @@ fn write_json(out: &mut Output<'_>, tables: &[Mapped]) -> io::Result<()> {
             activity: &row.activity,
             predicates: &row.predicates,
         });
-        Rows { model: subject.model().name(), file: subject.file(), rows: json::List(rows) }
+        Rows { model: subject.model().name(), file: subject.path(), rows: json::List(rows) }
     });
     json::write_list(out, "tables", tables)
 }

@@ -1,15 +1,18 @@
 use std::io;
-use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
-use serde_json::json;
-use waypath_core::plan::{self, Options, Suite};
+use waypath_core::export::json::Writer;
+use waypath_core::plan::{self, Options, Suite, Test};
+use waypath_core::project::{Settings, TestFiles};
+use waypath_core::source::Sources;
 
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::formats::{Destination, Format, Report, json};
-use crate::input::{Inputs, Subject};
+use crate::formats::{self, Destination, Format, Report};
+use crate::input::{self, Inputs, Opened, Subject};
 use crate::output::Output;
-use crate::selection::Goals;
+use crate::selection::{Goals, at_least_one};
+use crate::shard::Shard;
 use crate::{progress, text};
 
 /// Write the shortest set of tests that covers a model
@@ -25,8 +28,16 @@ pub(crate) struct Args {
     reset_cost: Option<u32>,
 
     /// The most steps in a test, wherever a goal can be met within that many
-    #[arg(long, value_name = "STEPS", help_heading = "Planning")]
-    max_length: Option<NonZeroUsize>,
+    #[arg(long, value_name = "STEPS", help_heading = "Planning", value_parser = at_least_one)]
+    max_length: Option<usize>,
+
+    /// Write only the tests that are missing from this .seq or JSON file; may be repeated
+    #[arg(long, value_name = "TESTS", help_heading = "Planning")]
+    extend: Vec<PathBuf>,
+
+    /// Write only the I-th of N shares of the tests, which are even by steps
+    #[arg(long, value_name = "I/N", help_heading = "Planning")]
+    shard: Option<Shard>,
 
     #[command(flatten)]
     destination: Destination<Planned>,
@@ -35,61 +46,116 @@ pub(crate) struct Args {
 pub(crate) struct Planned {
     pub(crate) subject: Subject,
     pub(crate) suite: Suite,
+    /// With those of the tests that were extended.
+    sources: Sources,
+    reset_cost: u64,
+    /// The tests of this shard.
+    share: Option<Vec<Test>>,
+}
+
+impl Planned {
+    /// The tests to write.
+    pub(crate) fn tests(&self) -> &[Test] {
+        self.share.as_deref().unwrap_or(self.suite.added())
+    }
 }
 
 impl Report for Planned {
     const FORMATS: &[Format<Self>] = &[
-        Format { name: "text", about: "Tables to read", write: write_text },
-        Format { name: "json", about: "For programs", write: write_json },
+        Format { name: "text", about: "Tables to read", write: text::suite::write },
+        Format { name: "json", about: "For programs, and for cover", write: write_json },
+        Format { name: "seq", about: "A test a line, to edit by hand", write: formats::seq::write },
     ];
 
-    fn subject(&self) -> &Subject {
-        &self.subject
+    fn sources(&self) -> &Sources {
+        &self.sources
     }
 }
 
 impl Args {
     pub(crate) fn run(self, console: &mut Console) -> Result<(), Failure> {
+        let files = self.inputs.files(self.goals.depth.get(), console);
+        if files.len() > 1 && !self.extend.is_empty() {
+            return Err(Failure::new("--extend goes with one model file, but several were given"));
+        }
         let mut results = Vec::new();
-        for subject in self.inputs.subjects(self.goals.depth.get(), console) {
-            let mut options = Options::default();
-            self.goals.apply(&mut options.selection);
-            options.reset_cost = self.reset_cost.map_or(options.reset_cost, u64::from);
-            options.max_length = self.max_length.map(NonZeroUsize::get).or(options.max_length);
-            let doing = format!("Planning {}", subject.place());
-            match progress::during(&doing, |work| {
-                plan::generate(subject.machine(), &options, Vec::new(), work)
-            }) {
-                Ok(suite) => {
-                    console.report(subject.sources(), &suite.faults);
-                    results.push(Planned { subject, suite });
+        for opened in &files {
+            let subjects = opened.sound();
+            let existing = self.existing_tests(opened, !subjects.is_empty(), console)?;
+            for subject in subjects {
+                match self.plan(subject, existing.as_ref(), console) {
+                    Ok(planned) => results.push(planned),
+                    Err(failure) => console.fail(&failure),
                 }
-                Err(error) => console.fail(&Failure::new(format!("{}: {error}", subject.place()))),
             }
+        }
+        if let Some(shard) = self.shard {
+            keep_share(&mut results, shard);
         }
         self.destination.finish(results, console)
     }
+
+    fn existing_tests(
+        &self,
+        opened: &Opened,
+        is_sound: bool,
+        console: &mut Console,
+    ) -> Result<Option<TestFiles>, Failure> {
+        if self.extend.is_empty() || !is_sound {
+            return Ok(None);
+        }
+        let tests = opened.tests(Some(&input::test_files(&self.extend, console)))?;
+        console
+            .report(tests.sources(), &opened.relevant_with(&tests, opened.file().test_diagnostics(&tests)));
+        Ok(Some(tests))
+    }
+
+    fn options(&self, config: &Settings) -> Options {
+        let mut flags = self.goals.settings();
+        flags.reset_cost = self.reset_cost.map(u64::from);
+        flags.max_length = self.max_length;
+        flags.or(config).options()
+    }
+
+    fn plan(
+        &self,
+        subject: Subject,
+        existing: Option<&TestFiles>,
+        console: &mut Console,
+    ) -> Result<Planned, Failure> {
+        let options = self.options(&subject.file.config().settings);
+        let given = existing.map(|tests| tests.models()[subject.index].valid()).unwrap_or_default();
+        let doing = format!("Planning {}", subject.place());
+        let suite = progress::during(&doing, |work| plan::generate(subject.machine(), &options, given, work))
+            .map_err(|error| Failure::new(format!("{}: {error}", subject.place())))?;
+        console.report(subject.sources(), &subject.file.apply_levels(suite.faults.clone()));
+        let sources = existing.map_or(subject.sources(), TestFiles::sources).clone();
+        Ok(Planned { subject, suite, sources, reset_cost: options.reset_cost, share: None })
+    }
 }
 
-fn write_text(out: &mut Output<'_>, results: &[Planned]) -> io::Result<()> {
-    text::sections(out, results, text::suite::write)
+/// The shares are even over all the models together, not over each.
+fn keep_share(results: &mut [Planned], shard: Shard) {
+    let costs = results.iter().flat_map(|planned| {
+        planned.tests().iter().map(|test| planned.reset_cost.saturating_add(test.walk().steps() as u64))
+    });
+    let mut picks = shard.picks(&costs.collect::<Vec<_>>()).into_iter();
+    for planned in results {
+        let share: Vec<Test> =
+            planned.tests().iter().filter(|_| picks.next() == Some(true)).cloned().collect();
+        let size = text::suite::size(&share);
+        planned
+            .suite
+            .notes
+            .push(format!("This is shard {shard}: {size}. The goals and totals are the whole suite's."));
+        planned.share = Some(share);
+    }
 }
 
 fn write_json(out: &mut Output<'_>, results: &[Planned]) -> io::Result<()> {
-    let suites = results.iter().map(|Planned { subject, suite }| {
-        let machine = subject.machine();
-        let goals = suite.goals.iter().map(|goal| json!({"name": goal.name, "status": goal.status.name(), "reason": goal.reason, "events": goal.events}));
-        let tests = suite.tests.iter().map(|test| {
-            let parts = test.walk().parts(machine);
-            let steps = test.walk().moves().iter().enumerate().skip(1).map(|(number, taken)| {
-                let step = test.walk().step_text(machine, number);
-                let inputs: std::collections::BTreeMap<_, _> = step.inputs.into_iter().collect();
-                json!({"event": step.event, "edges": taken.edges().map(|edge| edge.to_string()).collect::<Vec<_>>(), "inputs": inputs})
-            });
-            json!({"id": test.id(), "conditions": parts.conditions, "activities": parts.activities, "state_changes": parts.state_changes, "created": parts.created, "steps": steps.collect::<Vec<_>>()})
-        });
-        let criteria: Vec<_> = suite.criteria.iter().map(|criterion| criterion.name()).collect();
-        json!({"model": subject.model().name(), "criterion": criteria.join(","), "cost": suite.cost, "lower_bound": suite.lower_bound, "goals": goals.collect::<Vec<_>>(), "tests": tests.collect::<Vec<_>>()})
-    });
-    json::write_list(out, "suites", suites)
+    let mut writer = Writer::new(out)?;
+    for planned @ Planned { subject, suite, .. } in results {
+        writer.generated(&subject.path(), subject.machine(), suite, planned.tests())?;
+    }
+    writer.finish().map(drop)
 }

@@ -4,12 +4,13 @@ use std::io;
 use serde::Serialize;
 use waypath_core::layout::Layout;
 use waypath_core::model::{Edge, EdgeId, Model, ModelKind, Node};
+use waypath_core::source::Sources;
 
 use crate::console::Console;
 use crate::diagram::{Diagram, Emphasis, Glyphs};
 use crate::failure::Failure;
 use crate::formats::{Destination, Format, Report, json};
-use crate::input::{Inputs, Subject};
+use crate::input::{Inputs, Opened, Subject};
 use crate::output::Output;
 use crate::text::table::{Column, Table};
 use crate::text::{self, FAINT, NAME, PLAIN, counted};
@@ -40,15 +41,17 @@ impl Report for Graph {
         Format { name: "json", about: "For programs", write: write_json },
     ];
 
-    fn subject(&self) -> &Subject {
-        &self.subject
+    fn sources(&self) -> &Sources {
+        self.subject.sources()
     }
 }
 
 impl Args {
     pub(crate) fn run(self, console: &mut Console) -> Result<(), Failure> {
         let glyphs = if self.ascii { Glyphs::Ascii } else { Glyphs::Unicode };
-        let graphs = self.inputs.subjects(None, console).into_iter().map(|subject| Graph { subject, glyphs });
+        // What was read of a model with errors helps to find them.
+        let files = self.inputs.files(None, console);
+        let graphs = files.iter().flat_map(Opened::all).map(|subject| Graph { subject, glyphs });
         self.destination.finish(graphs.collect(), console)
     }
 }
@@ -73,55 +76,69 @@ fn write_size(out: &mut Output<'_>, model: &Model) -> io::Result<()> {
 }
 
 fn write_drawing(out: &mut Output<'_>, graphs: &[Graph]) -> io::Result<()> {
-    text::sections(out, graphs, |out, graph| {
-        let model = graph.subject.model();
-        let calls =
-            model.nodes().filter(|(_, node)| node.children.iter().any(|&child| model.node(child).called));
-        let layout = (drawn_nodes(model).count() + drawn_edges(model).count() <= MOST_DRAWN)
-            .then(|| Layout::new(model, &calls.map(|(id, _)| id).collect(), None))
-            .filter(|layout| layout.hidden_nodes() == 0);
-        let Some(layout) = layout else {
-            write_model_tables(out, model)?;
-            return text::line(out, FAINT, "It is too large to draw.");
-        };
-        let needed = layout.bounds().width as usize;
-        if out.width().is_some_and(|width| needed > width) {
-            write_model_tables(out, model)?;
-            return text::line(
-                out,
-                FAINT,
-                &format!("The drawing needs {needed} columns. To see it, pipe it into `less -S`."),
-            );
-        }
-        out.end_line()?;
-        out.paint_printable(PLAIN, &Diagram::new(layout).to_text(graph.glyphs, &|_| Emphasis::default()))?;
-        write_size(out, model)
-    })
+    text::sections(
+        out,
+        graphs,
+        |report| &report.subject,
+        |out, graph| {
+            let model = graph.subject.model();
+            let calls =
+                model.nodes().filter(|(_, node)| node.children.iter().any(|&child| model.node(child).called));
+            let layout = (drawn_nodes(model).count() + drawn_edges(model).count() <= MOST_DRAWN)
+                .then(|| Layout::new(model, &calls.map(|(id, _)| id).collect(), None))
+                .filter(|layout| layout.hidden_nodes() == 0);
+            let Some(layout) = layout else {
+                write_model_tables(out, model)?;
+                return text::line(out, FAINT, "It is too large to draw.");
+            };
+            let needed = layout.bounds().width as usize;
+            if out.width().is_some_and(|width| needed > width) {
+                write_model_tables(out, model)?;
+                return text::line(
+                    out,
+                    FAINT,
+                    &format!("The drawing needs {needed} columns. To see it, pipe it into `less -S`."),
+                );
+            }
+            out.end_line()?;
+            out.paint_printable(
+                PLAIN,
+                &Diagram::new(layout).to_text(graph.glyphs, &|_| Emphasis::default()),
+            )?;
+            write_size(out, model)
+        },
+    )
 }
 
 fn write_tables(out: &mut Output<'_>, graphs: &[Graph]) -> io::Result<()> {
-    text::sections(out, graphs, |out, graph| write_model_tables(out, graph.subject.model()))
+    text::sections(
+        out,
+        graphs,
+        |report| &report.subject,
+        |out, graph| write_model_tables(out, graph.subject.model()),
+    )
 }
 
 fn write_model_tables(out: &mut Output<'_>, model: &Model) -> io::Result<()> {
     out.end_line()?;
     let [id, kind, label, parent, lane] = ["Node", "Kind", "Label", "Inside", "Lane"].map(Column::new);
-    let mut nodes = Table::new(out, [id.styled(NAME), kind, label, parent, lane]);
+    let mut nodes = Table::new([id.styled(NAME), kind, label, parent, lane]);
     for node in drawn_nodes(model) {
         let label = if node.label == node.id { "" } else { &node.label };
         let parent = node.parent.map_or("", |parent| &model.node(parent).id);
-        nodes.row([&node.id, node.kind.name(), label, parent, node.lane.as_deref().unwrap_or("")])?;
+        nodes.row(out, [&node.id, node.kind.name(), label, parent, node.lane.as_deref().unwrap_or("")])?;
     }
-    nodes.finish()?;
+    nodes.finish(out)?;
 
     out.end_line()?;
     let [id, from, to, label] = ["Arrow", "From", "To", "Label"].map(Column::new);
-    let mut arrows = Table::new(out, [id.styled(NAME), from, to, label]);
+    let mut arrows = Table::new([id.styled(NAME), from, to, label]);
     for (id, edge) in drawn_edges(model) {
         let targets: Vec<&str> = edge.targets().map(|to| model.node(to).id.as_str()).collect();
-        arrows.row([&id.to_string(), &model.node(edge.from).id, &targets.join(", "), &edge.label.text])?;
+        arrows
+            .row(out, [&id.to_string(), &model.node(edge.from).id, &targets.join(", "), &edge.label.text])?;
     }
-    arrows.finish()?;
+    arrows.finish(out)?;
     write_size(out, model)
 }
 
@@ -180,7 +197,7 @@ fn write_json(out: &mut Output<'_>, graphs: &[Graph]) -> io::Result<()> {
             reverse: ways_back.get(&id).map(ToString::to_string),
         });
         let kind = if model.kind() == ModelKind::Activity { "activity" } else { "state-chart" };
-        let (name, title, file) = (model.name(), model.title(), subject.file());
+        let (name, title, file) = (model.name(), model.title(), subject.path());
         ModelJson { name, title, file, kind, nodes: json::List(nodes), edges: json::List(edges) }
     });
     json::write_list(out, "models", models)

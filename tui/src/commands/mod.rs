@@ -1,9 +1,13 @@
 //! The commands. Each is a file with an `Args` that clap fills and that has a `run`.
 
 pub(crate) mod cfamt;
+pub(crate) mod check;
 mod completions;
+pub(crate) mod cover;
+mod explain;
 pub(crate) mod generate;
 pub(crate) mod graph;
+mod init;
 mod paths;
 mod simulate;
 
@@ -29,10 +33,14 @@ macro_rules! commands {
 // In the order of the help.
 commands! {
     Generate generate,
+    Check check,
+    Cover cover,
     Graph graph,
     Cfamt cfamt,
     Paths paths,
     Simulate simulate,
+    Explain explain,
+    Init init,
     Completions completions,
 }
 

@@ -1,9 +1,9 @@
 use std::io::{self, Write};
-use std::num::NonZeroUsize;
 
 use serde::Serialize;
 use waypath_core::criteria::{BasicPaths, basic_paths, count_basic_paths};
 use waypath_core::diagnostic::Severity;
+use waypath_core::source::Sources;
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -11,7 +11,7 @@ use crate::formats::{Destination, Format, Report, json};
 use crate::input::{Inputs, Subject};
 use crate::output::Output;
 use crate::progress;
-use crate::selection::Depth;
+use crate::selection::{Depth, at_least_one};
 use crate::text::{self, NAME, PLAIN, counted};
 
 /// List the basic paths: from the start to an end, with each loop run once
@@ -25,8 +25,8 @@ pub(crate) struct Args {
     count: bool,
 
     /// The most paths to list, shortest first [default: 1000]
-    #[arg(long, value_name = "N")]
-    limit: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = at_least_one)]
+    limit: Option<usize>,
 
     #[command(flatten)]
     depth: Depth,
@@ -48,8 +48,8 @@ impl Report for Found {
         Format { name: "json", about: "For programs", write: write_json },
     ];
 
-    fn subject(&self) -> &Subject {
-        &self.subject
+    fn sources(&self) -> &Sources {
+        self.subject.sources()
     }
 }
 
@@ -71,7 +71,7 @@ impl Args {
     }
 
     fn find(&self, subject: Subject) -> Found {
-        let limit = self.limit.map_or(1000, NonZeroUsize::get);
+        let limit = self.limit.unwrap_or_else(|| subject.file.config().settings.options().selection.limit);
         let listed = (!self.count).then(|| basic_paths(subject.machine(), limit));
         let count = match &listed {
             Some(listed) => (!listed.is_cut).then(|| listed.paths.len().to_string()),
@@ -85,17 +85,22 @@ fn write_text(out: &mut Output<'_>, results: &[Found]) -> io::Result<()> {
     if results.iter().all(|found| found.listed.is_none()) {
         return write_counts(out, results);
     }
-    text::sections(out, results, |out, found| {
-        let Some(listed) = &found.listed else { return Ok(()) };
-        out.end_line()?;
-        for path in &listed.paths {
-            text::paragraph(out, (NAME, &format!("{}: ", path.id)), (PLAIN, &path.labels.join(" -> ")))?;
-        }
-        out.end_line()?;
-        let paths = counted(listed.paths.len(), "basic path");
-        let more = ", the shortest of more. --limit lists more, and --count tells how many there are";
-        text::line(out, PLAIN, &format!("{paths}{}.", if listed.is_cut { more } else { "" }))
-    })
+    text::sections(
+        out,
+        results,
+        |report| &report.subject,
+        |out, found| {
+            let Some(listed) = &found.listed else { return Ok(()) };
+            out.end_line()?;
+            for path in &listed.paths {
+                text::paragraph(out, (NAME, &format!("{}: ", path.id)), (PLAIN, &path.labels.join(" -> ")))?;
+            }
+            out.end_line()?;
+            let paths = counted(listed.paths.len(), "basic path");
+            let more = ", the shortest of more. --limit lists more, and --count tells how many there are";
+            text::line(out, PLAIN, &format!("{paths}{}.", if listed.is_cut { more } else { "" }))
+        },
+    )
 }
 
 /// The bare number for one model; for several, each number and its model, as `wc` does.
@@ -131,7 +136,7 @@ fn write_json(out: &mut Output<'_>, results: &[Found]) -> io::Result<()> {
     }
     let models = results.iter().map(|Found { subject, count, listed }| Paths {
         name: subject.model().name(),
-        file: subject.file(),
+        file: subject.path(),
         count: count.as_deref(),
         cut: listed.as_ref().map(|listed| listed.is_cut),
         paths: listed.as_ref().map(|listed| {

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use serde::Serialize;
 use waypath_core::diagnostic::Severity;
 use waypath_core::plan::{self, Simulation};
+use waypath_core::source::Sources;
 
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::formats::{Destination, Format, Report, json};
-use crate::input::{Inputs, Subject};
+use crate::input::{self, Inputs, Opened, Subject};
 use crate::output::Output;
 use crate::selection::Depth;
 use crate::text::table::{Column, Table};
@@ -48,23 +49,22 @@ impl Report for Run {
         Format { name: "json", about: "For programs", write: write_json },
     ];
 
-    fn subject(&self) -> &Subject {
-        &self.subject
+    fn sources(&self) -> &Sources {
+        self.subject.sources()
     }
 }
 
 impl Args {
     pub(crate) fn run(self, console: &mut Console) -> Result<(), Failure> {
         let inputs = Inputs { paths: vec![self.path], model: self.model };
-        let mut subjects = inputs.subjects(self.depth.get(), console);
-        if subjects.len() > 1 {
-            let names: Vec<_> = subjects.iter().map(|subject| subject.model().name()).collect();
-            let message = format!("{} holds {} models", inputs.paths[0].display(), names.len());
-            return Err(
-                Failure::new(message).with_help(format!("choose one with --model: {}", names.join(", ")))
-            );
+        let files = inputs.files(self.depth.get(), console);
+        let names: Vec<_> =
+            files.iter().flat_map(Opened::all).map(|subject| subject.model().name().to_owned()).collect();
+        if names.len() > 1 {
+            let failure = Failure::new(format!("{} holds {} models", inputs.paths[0].display(), names.len()));
+            return Err(failure.with_help(format!("choose one with --model: {}", input::listed(&names))));
         }
-        let run = subjects.pop().map(|subject| {
+        let run = files.iter().flat_map(Opened::sound).next().map(|subject| {
             let simulation = plan::simulate(subject.machine(), &self.events);
             Run { subject, events: self.events, simulation }
         });
@@ -83,21 +83,29 @@ impl Run {
 }
 
 fn write_text(out: &mut Output<'_>, runs: &[Run]) -> io::Result<()> {
-    text::sections(out, runs, |out, Run { subject, events, simulation }| {
-        let refused = simulation.refused.iter().map(|&(step, _)| (step, "not enabled"));
-        let ambiguous = simulation.ambiguous.iter().map(|&step| (step, "took the first of several ways"));
-        let notes: HashMap<usize, &str> = refused.chain(ambiguous).collect();
-        out.end_line()?;
-        let [event, active, note] = ["Event", "Active", "Note"].map(Column::new);
-        let mut table = Table::new(out, [Column::number("#"), event, active, note.styled(DOUBTFUL)]);
-        let events = std::iter::once("(start)").chain(events.iter().map(String::as_str));
-        for (step, (event, nodes)) in events.zip(&simulation.states).enumerate() {
-            let number = if step == 0 { String::new() } else { step.to_string() };
-            let active: Vec<String> = nodes.iter().map(|&node| subject.machine().node_name(node)).collect();
-            table.row([&number, event, &active.join(", "), notes.get(&step).unwrap_or(&"")])?;
-        }
-        table.finish()
-    })
+    text::sections(
+        out,
+        runs,
+        |report| &report.subject,
+        |out, Run { subject, events, simulation }| {
+            let refused = simulation.refused.iter().map(|&(step, _)| (step, "not enabled"));
+            let ambiguous = simulation.ambiguous.iter().map(|&step| (step, "took the first of several ways"));
+            let notes: HashMap<usize, &str> = refused.chain(ambiguous).collect();
+            out.end_line()?;
+            let [event, active, note] = ["Event", "Active", "Note"].map(Column::new);
+            let mut table = Table::new([Column::number("#"), event, active, note.styled(DOUBTFUL)]);
+            let events = std::iter::once("(start)").chain(events.iter().map(String::as_str));
+            for (step, (event, nodes)) in events.zip(&simulation.states).enumerate() {
+                let active: Vec<String> =
+                    nodes.iter().map(|&node| subject.machine().node_name(node)).collect();
+                table.row(
+                    out,
+                    [&step.to_string(), event, &active.join(", "), notes.get(&step).unwrap_or(&"")],
+                )?;
+            }
+            table.finish(out)
+        },
+    )
 }
 
 fn write_json(out: &mut Output<'_>, runs: &[Run]) -> io::Result<()> {

@@ -4,16 +4,15 @@ use std::io;
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
+use waypath_core::export::json::FORMAT_VERSION;
 
 use crate::output::Output;
-
-const FORMAT_VERSION: u32 = 1;
 
 /// Writes `body`, which is a struct or a map, with the format's version as its first key.
 pub(crate) fn write(out: &mut Output<'_>, body: impl Serialize) -> io::Result<()> {
     #[derive(Serialize)]
     struct Document<T> {
-        format_version: u32,
+        format_version: u64,
         #[serde(flatten)]
         body: T,
     }

@@ -1,15 +1,16 @@
 //! The forms in which results are written. Each command has a table of them, of which the first is the default.
 
 pub(crate) mod json;
+pub(crate) mod seq;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use waypath_core::source::Sources;
 
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::input::Subject;
 use crate::output::{self, Output};
 
 /// One value of `--format`.
@@ -23,7 +24,8 @@ pub(crate) struct Format<T> {
 pub(crate) trait Report: Sized + 'static {
     const FORMATS: &'static [Format<Self>];
 
-    fn subject(&self) -> &Subject;
+    /// The files that it was made from.
+    fn sources(&self) -> &Sources;
 }
 
 /// `--format` and `--output`.
@@ -65,9 +67,7 @@ impl<T: Report> Destination<T> {
 
 fn is_source<T: Report>(path: &Path, reports: &[T]) -> bool {
     let Ok(path) = path.canonicalize() else { return false };
-    let mut read = reports
-        .iter()
-        .map(|report| report.subject().sources())
-        .flat_map(|sources| sources.ids().map(|file| sources.path(file)));
+    let mut read =
+        reports.iter().map(T::sources).flat_map(|sources| sources.ids().map(|file| sources.path(file)));
     read.any(|source| source.canonicalize().is_ok_and(|source| source == path))
 }

@@ -5,6 +5,7 @@ use std::io;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use anstyle::Style;
 use waypath_core::diagnostic::{Code, Diagnostic, Severity};
 use waypath_core::source::{FileId, Sources, Span};
 
@@ -18,6 +19,14 @@ const CONTEXT_BYTES: usize = 200;
 const MOST_RELATED: usize = 8;
 const ELLIPSIS: &str = "...";
 
+pub(crate) fn style(severity: Severity) -> Style {
+    match severity {
+        Severity::Error => BAD,
+        Severity::Warning => DOUBTFUL,
+        _ => NAME,
+    }
+}
+
 /// Writes a message that has no place in a file.
 pub(crate) fn write_message(
     out: &mut Output<'_>,
@@ -25,12 +34,7 @@ pub(crate) fn write_message(
     message: &str,
     help: Option<&str>,
 ) -> io::Result<()> {
-    let style = match severity {
-        Severity::Error => BAD,
-        Severity::Warning => DOUBTFUL,
-        _ => NAME,
-    };
-    paragraph(out, (style, &format!("{}: ", severity.name())), (PLAIN, message))?;
+    paragraph(out, (style(severity), &format!("{}: ", severity.name())), (PLAIN, message))?;
     help.map_or(Ok(()), |help| paragraph(out, (NAME, "  help: "), (PLAIN, help)))
 }
 
@@ -64,7 +68,7 @@ fn render(
     };
     let wrapped = |text: &str, indent: usize| {
         let room = width.map_or(usize::MAX, |width| width.saturating_sub(indent).max(wrap::LEAST_ROOM));
-        wrap::lines(&printable(text), room).collect::<Vec<_>>().join("\n")
+        wrap::lines(&printable(text), room, "").join("\n")
     };
     let code = diagnostic.code.name();
     let title_indent = diagnostic.severity.name().len() + code.len() + "[]: ".len();
@@ -119,6 +123,7 @@ impl Excerpt {
 }
 
 /// Finds lines and columns. Each is counted on from the last, so that many in one long line cost little.
+#[derive(Clone)]
 pub(crate) struct Places<'a> {
     sources: &'a Sources,
     /// An offset in each file, with its line and column.
@@ -131,7 +136,7 @@ impl<'a> Places<'a> {
     }
 
     /// The line and the column at which `span` starts.
-    pub(crate) fn position(&mut self, span: Span) -> (usize, usize) {
+    pub(crate) fn start(&mut self, span: Span) -> (usize, usize) {
         let (text, offset) = (self.sources.text(span.file()), span.range().start);
         let in_same_line = self.last.get(&span.file()).and_then(|&(last, line, column)| {
             let between = text.get(last.min(offset)..last.max(offset))?;
@@ -146,8 +151,13 @@ impl<'a> Places<'a> {
         (line, column)
     }
 
+    /// The line and the column just past `span`.
+    pub(crate) fn end(&mut self, span: Span) -> (usize, usize) {
+        self.start(Span::new(span.file(), span.range().end..span.range().end))
+    }
+
     fn excerpt(&mut self, span: Span) -> Excerpt {
-        let (line, column) = self.position(span);
+        let (line, column) = self.start(span);
         let text = self.sources.text(span.file());
         let start = text.floor_char_boundary(span.range().start);
         let near = &text[text.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES))..start];

@@ -1,6 +1,8 @@
 //! Text for people to read.
 
+pub(crate) mod coverage;
 pub(crate) mod diagnostic;
+mod goals;
 mod steps;
 pub(crate) mod suite;
 pub(crate) mod table;
@@ -14,7 +16,6 @@ use std::io;
 use anstyle::{AnsiColor, Style};
 use indicatif::HumanCount;
 
-use crate::formats::Report;
 use crate::input::Subject;
 use crate::output::Output;
 
@@ -55,7 +56,7 @@ pub(crate) fn paragraph(
     let indent = wrap::width(&label);
     let room = out.width().map_or(usize::MAX, |width| width.saturating_sub(indent).max(wrap::LEAST_ROOM));
     out.paint_printable(label_style, if text.is_empty() { label.trim_end() } else { &label })?;
-    for (number, line) in wrap::lines(&text, room).enumerate() {
+    for (number, line) in wrap::lines(&text, room, "").iter().enumerate() {
         if number > 0 {
             out.end_line()?;
             out.pad(indent)?;
@@ -70,9 +71,10 @@ pub(crate) fn line(out: &mut Output<'_>, style: Style, text: &str) -> io::Result
 }
 
 /// Writes a section for each model, under its title and its file.
-pub(crate) fn sections<T: Report>(
+pub(crate) fn sections<T>(
     out: &mut Output<'_>,
     reports: &[T],
+    subject_of: fn(&T) -> &Subject,
     mut write: impl FnMut(&mut Output<'_>, &T) -> io::Result<()>,
 ) -> io::Result<()> {
     for (number, report) in reports.iter().enumerate() {
@@ -80,14 +82,15 @@ pub(crate) fn sections<T: Report>(
             out.end_line()?;
             out.end_line()?;
         }
-        heading(out, report.subject())?;
+        heading(out, subject_of(report))?;
         write(out, report)?;
     }
     Ok(())
 }
 
 fn heading(out: &mut Output<'_>, subject: &Subject) -> io::Result<()> {
-    let (title, place) = (subject.model().title(), subject.place());
+    let (title, name) = (subject.model().title(), subject.model().name());
+    let place = if title == name { subject.path() } else { subject.place() };
     let title = printable(title);
     if out.width().is_some_and(|width| wrap::width(&title) + 2 + wrap::width(&place) > width) {
         line(out, STRONG, &title)?;
@@ -95,6 +98,5 @@ fn heading(out: &mut Output<'_>, subject: &Subject) -> io::Result<()> {
         out.paint_printable(STRONG, &title)?;
         out.pad(2)?;
     }
-    out.paint(FAINT, &place)?;
-    out.end_line()
+    line(out, FAINT, &place)
 }

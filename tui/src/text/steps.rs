@@ -1,100 +1,136 @@
-//! The steps of one test.
-//!
-//! The table is the test case: its columns hold the branch conditions and the activities, and the expected
-//! results hold the object state changes and the objects created.
+//! The steps of tests, as tables with the same columns throughout a suite.
 
 use std::io;
 use std::slice::from_ref;
 
 use waypath_core::machine::{Machine, Walk};
 use waypath_core::model::{ModelKind, NodeKind};
-use waypath_core::plan::StepText;
+use waypath_core::plan::{StepText, Test};
 
-use super::table::{Column, Table};
+use super::table::{Column, PAGE_ROWS, Table};
+use super::{FAINT, PLAIN, paragraph};
 use crate::output::Output;
 
-pub(super) fn write(out: &mut Output<'_>, machine: &Machine, walk: &Walk) -> io::Result<()> {
-    match machine.model().kind() {
-        ModelKind::Activity => write_activity(out, machine, walk),
-        _ => write_chart(out, machine, walk),
-    }
-}
-
-fn inputs(step: &StepText) -> Vec<String> {
-    step.inputs.iter().map(|(name, value)| format!("{name} = {value}")).collect()
-}
-
-fn write_chart(out: &mut Output<'_>, machine: &Machine, walk: &Walk) -> io::Result<()> {
-    let titles = ["Precondition", "Event", "Input", "Condition", "Expected result"].map(Column::new);
-    let [precondition, event, input, condition, expected] = titles;
-    let mut table = Table::new(out, [Column::number("#"), precondition, event, input, condition, expected]);
-    for number in 0..=walk.steps() {
-        let step = walk.step_text(machine, number);
-        let (number, event) = match number {
-            0 => (String::new(), &"(start)".to_owned()),
-            _ => (number.to_string(), &step.action),
-        };
-        let (inputs, expected) = (inputs(&step), step.expected());
-        table.row_of_lists([
-            &[number],
-            &step.preconditions,
-            from_ref(event),
-            &inputs,
-            &step.conditions,
-            &expected,
-        ])?;
-    }
-    table.finish()
-}
-
-/// The steps of an activity up to the next one at which there is something to do or to check.
+/// One step. In an activity, the steps up to the next one at which there is something to do or to check.
 #[derive(Default)]
-struct Stretch {
+struct Row {
+    number: String,
+    event: Option<String>,
     preconditions: Vec<String>,
     inputs: Vec<String>,
     conditions: Vec<String>,
+    lane: Option<String>,
+    activities: Vec<String>,
+    expected: Vec<String>,
+    state_changes: Vec<String>,
+    created: Vec<String>,
+    requirements: Vec<String>,
 }
 
-fn write_activity(out: &mut Output<'_>, machine: &Machine, walk: &Walk) -> io::Result<()> {
-    let titles =
-        ["Precondition", "Input", "Condition", "Lane", "Activity", "Expected result"].map(Column::new);
-    let [precondition, input, condition, lane, activity, expected] = titles;
-    let mut table =
-        Table::new(out, [Column::number("#"), precondition, input, condition, lane, activity, expected]);
-    let (mut stretch, mut first) = (Stretch::default(), 1);
-    for (number, taken) in walk.moves().iter().enumerate() {
-        let mut step = walk.step_text(machine, number);
-        let expected = if has_checks(&step) { step.expected() } else { Vec::new() };
-        stretch.inputs.extend(inputs(&step));
-        stretch.preconditions.append(&mut step.preconditions);
-        stretch.conditions.append(&mut step.conditions);
-        if step.activities.is_empty() && expected.is_empty() && number < walk.steps() {
-            continue;
-        }
-        let reached = taken.entered().last().map(|node| machine.model().node(node));
-        let lane = reached.filter(|node| node.kind == NodeKind::Action).and_then(|node| node.lane.clone());
-        if step.activities.is_empty() {
-            step.activities.push(format!("({})", step.action));
-        }
-        let numbers = if first < number { format!("{first}-{number}") } else { number.to_string() };
-        let Stretch { preconditions, inputs, conditions } = std::mem::take(&mut stretch);
-        let lane = lane.as_slice();
-        table.row_of_lists([
-            &[numbers],
-            &preconditions,
-            &inputs,
-            &conditions,
-            lane,
-            &step.activities,
-            &expected,
-        ])?;
-        first = number + 1;
+const COLUMNS: [Column; 8] = [
+    Column::number("#"),
+    Column::new("Event"),
+    Column::new("Precondition").grouped("Given"),
+    Column::new("Input").grouped("Given"),
+    Column::new("Condition").grouped("Given"),
+    Column::new("Lane"),
+    Column::new("Activity"),
+    Column::new("Expected result"),
+];
+
+impl Row {
+    fn cells(&self) -> [&[String]; 8] {
+        [
+            from_ref(&self.number),
+            self.event.as_slice(),
+            &self.preconditions,
+            &self.inputs,
+            &self.conditions,
+            self.lane.as_slice(),
+            &self.activities,
+            &self.expected,
+        ]
     }
-    table.finish()
+
+    fn absorb(&mut self, step: &mut StepText) {
+        self.inputs.extend(step.inputs.iter().map(|(name, value)| format!("{name} = {value}")));
+        self.preconditions.append(&mut step.preconditions);
+        self.conditions.append(&mut step.conditions);
+        self.state_changes.append(&mut step.state_changes);
+        self.created.append(&mut step.created);
+        self.requirements.append(&mut step.requirements);
+    }
 }
 
 /// Whether more is expected of a step than that its activity happens.
 fn has_checks(step: &StepText) -> bool {
     let lists = [&step.outputs, &step.created, &step.state_changes, &step.postconditions];
     !step.changes.is_empty() || lists.iter().any(|list| !list.is_empty())
+}
+
+fn rows(machine: &Machine, walk: &Walk) -> impl Iterator<Item = Row> {
+    let is_activity = machine.model().kind() == ModelKind::Activity;
+    let (mut row, mut first) = (Row::default(), 1);
+    walk.moves().iter().enumerate().filter_map(move |(number, taken)| {
+        let mut step = walk.step_text(machine, number);
+        if !is_activity || has_checks(&step) {
+            row.expected = step.expected();
+        }
+        row.absorb(&mut step);
+        if !is_activity {
+            row.event = Some(step.event.unwrap_or_else(|| "(start)".to_owned()));
+        } else if !step.activities.is_empty() {
+            let mut entered = taken.entered().map(|node| machine.model().node(node));
+            row.lane = entered.find(|node| node.kind == NodeKind::Action).and_then(|node| node.lane.clone());
+            row.activities = step.activities;
+        } else if !row.expected.is_empty() || number == walk.steps() {
+            row.activities.push(format!("({})", step.action));
+        } else {
+            return None;
+        }
+        row.number = if first < number { format!("{first}-{number}") } else { number.to_string() };
+        first = number + 1;
+        Some(std::mem::take(&mut row))
+    })
+}
+
+pub(super) struct Steps<'a> {
+    machine: &'a Machine,
+    table: Table<8>,
+}
+
+impl<'a> Steps<'a> {
+    pub(super) fn new(machine: &'a Machine, tests: &[Test]) -> Self {
+        let mut table = Table::new(COLUMNS);
+        let first_rows = tests.iter().flat_map(|test| rows(machine, test.walk())).take(PAGE_ROWS);
+        first_rows.for_each(|row| table.measure(row.cells()));
+        Self { machine, table }
+    }
+
+    /// Of a test's four parts, the conditions and the activities are columns. The other two are spread among the
+    /// expected results, so they are gathered below.
+    pub(super) fn write(&mut self, out: &mut Output<'_>, walk: &Walk) -> io::Result<()> {
+        let mut whole = Row::default();
+        for mut row in rows(self.machine, walk) {
+            self.table.row_of_lists(out, row.cells())?;
+            whole.state_changes.append(&mut row.state_changes);
+            for (known, new) in
+                [(&mut whole.created, row.created), (&mut whole.requirements, row.requirements)]
+            {
+                for item in new {
+                    if !known.contains(&item) {
+                        known.push(item);
+                    }
+                }
+            }
+        }
+        self.table.finish(out)?;
+        let gathered = [
+            ("  State changes: ", whole.state_changes),
+            ("  Objects created: ", whole.created),
+            ("  Requirements: ", whole.requirements),
+        ];
+        let mut gathered = gathered.iter().filter(|(_, items)| !items.is_empty());
+        gathered.try_for_each(|(label, items)| paragraph(out, (FAINT, label), (PLAIN, &items.join(", "))))
+    }
 }

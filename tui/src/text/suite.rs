@@ -1,27 +1,105 @@
-//! A suite: its tests, the goals that they miss, and what it all comes to.
+//! A generated suite: its tests, the goals that they miss, and what it all comes to.
 
 use std::io;
 
-use waypath_core::plan::{Status, Suite};
+use indicatif::HumanCount;
+use waypath_core::criteria::Criterion;
+use waypath_core::plan::{Status, Suite, Test};
 
-use super::{NAME, PLAIN, counted, line, paragraph, steps};
+use super::steps::Steps;
+use super::{DOUBTFUL, FAINT, GOOD, NAME, PLAIN, STRONG, counted, goals, line, paragraph, sections};
 use crate::commands::generate::Planned;
 use crate::output::Output;
 
-pub(crate) fn write(out: &mut Output<'_>, planned: &Planned) -> io::Result<()> {
-    let suite: &Suite = &planned.suite;
-    for test in &suite.tests {
+/// A test that is the first to meet more goals than this has them counted, not named.
+const MOST_GOALS_NAMED: usize = 3;
+
+pub(crate) fn write(out: &mut Output<'_>, results: &[Planned]) -> io::Result<()> {
+    sections(out, results, |planned| &planned.subject, write_one)?;
+    if results.len() > 1 {
+        let total = size(results.iter().flat_map(Planned::tests));
         out.end_line()?;
-        paragraph(out, (NAME, &format!("{}  ", test.id())), (PLAIN, &counted(test.walk().steps(), "step")))?;
-        steps::write(out, planned.subject.machine(), test.walk())?;
+        line(out, STRONG, &format!("In all: {}, {total}.", counted(results.len(), "model")))?;
     }
-    for goal in suite.goals.iter().filter(|goal| goal.status != Status::Covered) {
-        line(
-            out,
-            PLAIN,
-            &format!("{}: {}: {}", goal.status.name(), goal.name, goal.reason.as_deref().unwrap_or("")),
-        )?;
+    Ok(())
+}
+
+fn write_one(out: &mut Output<'_>, planned: &Planned) -> io::Result<()> {
+    let (subject, suite, tests) = (&planned.subject, &planned.suite, planned.tests());
+    let model = subject.model();
+    for (label, conditions) in
+        [("Before each test: ", model.preconditions()), ("After each test: ", model.postconditions())]
+    {
+        conditions
+            .iter()
+            .try_for_each(|condition| paragraph(out, (FAINT, label), (PLAIN, &condition.text)))?;
     }
-    suite.notes.iter().try_for_each(|note| line(out, PLAIN, note))?;
-    line(out, PLAIN, &format!("{}, {}", counted(suite.tests.len(), "test"), counted(suite.steps(), "step")))
+    let mut steps = Steps::new(subject.machine(), tests);
+    let mut is_met = vec![false; suite.goals.len()];
+    suite.tests.iter().take(suite.given).flat_map(Test::goals).for_each(|goal| is_met[goal] = true);
+    for test in tests {
+        out.end_line()?;
+        write_title(out, suite, test, &mut is_met)?;
+        steps.write(out, test.walk())?;
+    }
+    goals::write_missed(out, subject, suite)?;
+    write_notes(out, suite)?;
+    let style = if suite.count(Status::Unknown) > 0 { DOUBTFUL } else { GOOD };
+    line(out, style, &summary(suite))
+}
+
+pub(super) fn write_notes(out: &mut Output<'_>, suite: &Suite) -> io::Result<()> {
+    out.end_line()?;
+    suite.notes.iter().try_for_each(|note| paragraph(out, (FAINT, "Note: "), (PLAIN, note)))
+}
+
+fn write_title(out: &mut Output<'_>, suite: &Suite, test: &Test, is_met: &mut [bool]) -> io::Result<()> {
+    let (id, steps) = (format!("{}  ", test.id()), counted(test.walk().steps(), "step"));
+    let mut goals: Vec<usize> =
+        test.goals().filter(|&goal| !std::mem::replace(&mut is_met[goal], true)).collect();
+    let has_repeats = goals.len() < test.goals().count();
+    if goals.is_empty() {
+        goals.extend(test.goals());
+    }
+    if goals.len() > MOST_GOALS_NAMED || goals.is_empty() {
+        let goals = counted(goals.len(), if has_repeats && !goals.is_empty() { "more goal" } else { "goal" });
+        return paragraph(out, (NAME, &id), (PLAIN, &format!("{steps}, {goals}")));
+    }
+    paragraph(out, (NAME, &id), (PLAIN, &steps))?;
+    goals
+        .into_iter()
+        .try_for_each(|goal| paragraph(out, (FAINT, "  Covers: "), (PLAIN, &suite.goals[goal].name)))
+}
+
+/// Such as `2 tests, 14 steps`.
+pub(crate) fn size<'a>(tests: impl IntoIterator<Item = &'a Test>) -> String {
+    let (count, steps) =
+        tests.into_iter().fold((0, 0), |(count, steps), test| (count + 1, steps + test.walk().steps()));
+    format!("{}, {}", counted(count, "test"), counted(steps, "step"))
+}
+
+/// The size of a suite, what it covers, and how short it is known to be.
+pub(crate) fn summary(suite: &Suite) -> String {
+    let share = goals::share_covered(suite);
+    if suite.goals.is_empty() {
+        return format!("No tests: the model has {share}.");
+    }
+    let mut size = size(suite.added());
+    if suite.given > 0 {
+        size = format!("{size} added to {}", counted(suite.given, "existing test"));
+    }
+    let has_reset_cost = suite.cost > suite.steps() as u64;
+    let (cost, bound) = (HumanCount(suite.cost), HumanCount(suite.lower_bound));
+    let verdict = match suite.criteria[..] {
+        _ if suite.added().is_empty() => String::new(),
+        [Criterion::Eventflow] => " One test a flow.".to_owned(),
+        _ if suite.is_shortest() && has_reset_cost => format!(" Cost {cost}: the shortest possible."),
+        _ if suite.is_shortest() => " The shortest possible.".to_owned(),
+        [Criterion::BasicPaths] => " One test a path.".to_owned(),
+        _ if has_reset_cost => format!(" Cost {cost}; no suite costs less than {bound}."),
+        _ => {
+            format!(" No suite has fewer than {bound} steps{}.", if suite.given > 0 { " in all" } else { "" })
+        }
+    };
+    format!("{size}: {share}.{verdict}")
 }

@@ -1,5 +1,7 @@
 //! Breaking text into lines of a given width on screen.
 
+use std::borrow::Cow;
+
 use textwrap::{Options, WordSplitter};
 use unicode_width::UnicodeWidthStr;
 
@@ -10,17 +12,12 @@ pub(super) fn width(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.width() }
 }
 
-/// The lines of `text`, broken at each `\n`, then between words, and within a word only if it fits no line.
-pub(super) fn lines(text: &str, room: usize) -> impl Iterator<Item = &str> {
-    text.split('\n').flat_map(move |line| {
-        let fits = line.len() <= room || width(line) <= room;
-        fits.then_some(line).into_iter().chain(if fits { Vec::new() } else { broken(line, room) })
-    })
-}
-
-fn broken(line: &str, room: usize) -> Vec<&str> {
+/// Breaks a line between words, and within a word only if it fits no line. Further lines begin with `indent`.
+pub(super) fn lines<'a>(text: &'a str, room: usize, indent: &'a str) -> Vec<Cow<'a, str>> {
+    if text.len() <= room {
+        return vec![text.into()];
+    }
     // A hyphen in a model is more often part of `->` or of a name than a place to break.
-    let options = Options::new(room).word_splitter(WordSplitter::NoHyphenation);
-    let borrowed = |piece| if let std::borrow::Cow::Borrowed(piece) = piece { piece } else { "" };
-    textwrap::wrap(line, options).into_iter().map(borrowed).collect()
+    let options = Options::new(room).subsequent_indent(indent).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::wrap(text, options)
 }

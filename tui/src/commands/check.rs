@@ -1,0 +1,150 @@
+use std::io;
+
+use serde::Serialize;
+use waypath_core::diagnostic::{Diagnostic, Severity};
+use waypath_core::source::{Sources, Span};
+
+use crate::console::Console;
+use crate::disk::Disk;
+use crate::failure::Failure;
+use crate::formats::{Destination, Format, Report, json};
+use crate::input::{Found, Inputs, Opened, Seen};
+use crate::output::Output;
+use crate::progress;
+use crate::text::diagnostic::{self, Places};
+use crate::text::{self, FAINT, GOOD, counted};
+
+/// Find what is wrong with a model, and the arrows that its tests miss
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    destination: Destination<Checked>,
+}
+
+/// One file.
+pub(crate) struct Checked {
+    pub(crate) sources: Sources,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    models: usize,
+}
+
+impl Report for Checked {
+    const FORMATS: &[Format<Self>] = &[
+        Format { name: "text", about: "Each with its line of source", write: write_text },
+        Format { name: "json", about: "For programs", write: write_json },
+    ];
+
+    fn sources(&self) -> &Sources {
+        &self.sources
+    }
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &mut Console) -> Result<(), Failure> {
+        let (mut files, mut seen) = (Vec::new(), Seen::default());
+        self.inputs.for_each(None, console, |found, console| {
+            let mut checked = match found {
+                Found::File(opened) => check(&opened),
+                Found::TooLarge(file) => {
+                    Checked { sources: file.sources, diagnostics: file.diagnostics, models: 0 }
+                }
+            };
+            checked.diagnostics = seen.new_among(&checked.sources, checked.diagnostics);
+            if checked.diagnostics.iter().any(|found| found.severity == Severity::Error) {
+                console.note_fault();
+            }
+            files.push(checked);
+        });
+        self.destination.finish(files, console)
+    }
+}
+
+fn check(opened: &Opened) -> Checked {
+    let file = opened.file();
+    progress::during(&format!("Checking {}", file.path().display()), |work| {
+        let tests = file.tests(&Disk);
+        let found = file.full_diagnostics(&tests, work).unwrap_or_else(|_| file.quick_diagnostics());
+        let diagnostics = opened.relevant_with(&tests, found);
+        Checked { sources: tests.sources().clone(), diagnostics, models: opened.all().count() }
+    })
+}
+
+fn write_text(out: &mut Output<'_>, files: &[Checked]) -> io::Result<()> {
+    if files.is_empty() {
+        return Ok(());
+    }
+    files.iter().try_for_each(|file| diagnostic::write_all(out, &file.sources, &file.diagnostics))?;
+    let all = || files.iter().flat_map(|file| &file.diagnostics);
+    let checked = match files.iter().map(|file| file.models).sum() {
+        0 => counted(files.len(), "file"),
+        models => counted(models, "model"),
+    };
+    let Some(worst) = all().min_by_key(|found| std::cmp::Reverse(found.severity)) else {
+        return text::line(out, GOOD, &format!("No problems in {checked}."));
+    };
+    let counts = [Severity::Error, Severity::Warning, Severity::Hint].into_iter().filter_map(|severity| {
+        let count = all().filter(|found| found.severity == severity).count();
+        (count > 0).then(|| counted(count, severity.name()))
+    });
+    let summary = format!("{} in {checked}.", counts.collect::<Vec<_>>().join(", "));
+    text::line(out, diagnostic::style(worst.severity), &summary)?;
+    text::line(out, FAINT, &format!("For more about a code, run `waypath explain {}`.", worst.code.name()))
+}
+
+#[derive(Serialize)]
+struct PlaceJson {
+    file: String,
+    line: usize,
+    column: usize,
+    end_line: usize,
+    end_column: usize,
+}
+
+#[derive(Serialize)]
+struct RelatedJson<'a> {
+    message: &'a str,
+    #[serde(flatten)]
+    place: PlaceJson,
+}
+
+#[derive(Serialize)]
+struct DiagnosticJson<'a> {
+    code: &'static str,
+    severity: &'static str,
+    message: &'a str,
+    #[serde(flatten)]
+    place: PlaceJson,
+    help: Option<&'a str>,
+    related: Vec<RelatedJson<'a>>,
+}
+
+fn write_json(out: &mut Output<'_>, files: &[Checked]) -> io::Result<()> {
+    let diagnostics = files.iter().flat_map(|Checked { sources, diagnostics, .. }| {
+        let mut places = Places::new(sources);
+        let mut place = move |span: Span| {
+            let ((line, column), (end_line, end_column)) = (places.start(span), places.end(span));
+            PlaceJson {
+                file: sources.path(span.file()).display().to_string(),
+                line,
+                column,
+                end_line,
+                end_column,
+            }
+        };
+        diagnostics.iter().map(move |found| DiagnosticJson {
+            code: found.code.name(),
+            severity: found.severity.name(),
+            message: &found.message,
+            place: place(found.span),
+            help: found.help.as_deref(),
+            related: found
+                .related
+                .iter()
+                .map(|(span, message)| RelatedJson { message, place: place(*span) })
+                .collect(),
+        })
+    });
+    json::write_list(out, "diagnostics", diagnostics)
+}

@@ -1,0 +1,29 @@
+//! Tests as a `.seq` file.
+
+use std::io::{self, Write};
+
+use waypath_core::coverage::{Stepper, quoted};
+
+use crate::commands::generate::Planned;
+use crate::output::Output;
+use crate::text::{printable, suite};
+
+pub(crate) fn write(out: &mut Output<'_>, results: &[Planned]) -> io::Result<()> {
+    for (number, planned @ Planned { subject, suite, .. }) in results.iter().enumerate() {
+        if number > 0 {
+            out.end_line()?;
+        }
+        for comment in suite.notes.iter().chain([&suite::summary(suite)]) {
+            writeln!(out, "# {}", printable(comment))?;
+        }
+        if results.len() > 1 || subject.has_siblings() {
+            writeln!(out, "model: {}", quoted(subject.model().name()))?;
+        }
+        let stepper = Stepper::new(subject.machine());
+        planned
+            .tests()
+            .iter()
+            .try_for_each(|test| writeln!(out, "{}", stepper.line(Some(test.id()), test.walk())))?;
+    }
+    Ok(())
+}

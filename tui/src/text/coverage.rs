@@ -1,0 +1,49 @@
+//! What existing tests cover, and what they miss.
+
+use std::io;
+
+use waypath_core::coverage::Invalid;
+use waypath_core::plan::{Status, Suite};
+
+use super::table::{Column, Table};
+use super::{BAD, DOUBTFUL, GOOD, NAME, counted, goals, line, sections, suite};
+use crate::commands::cover::Measured;
+use crate::output::Output;
+
+pub(crate) fn write(out: &mut Output<'_>, results: &[Measured]) -> io::Result<()> {
+    sections(out, results, |measured| &measured.subject, write_one)
+}
+
+fn write_one(out: &mut Output<'_>, Measured { subject, suite, invalid, .. }: &Measured) -> io::Result<()> {
+    write_invalid(out, invalid)?;
+    goals::write_missed(out, subject, suite)?;
+    suite::write_notes(out, suite)?;
+    let mut summary = format!(
+        "{} covered by {}: {}.",
+        percent(suite),
+        suite::size(&suite.tests),
+        goals::share_covered(suite)
+    );
+    if !invalid.is_empty() {
+        summary = format!("{summary} {} cannot run.", counted(invalid.len(), "test"));
+    }
+    let is_whole = invalid.is_empty() && suite.count(Status::Uncovered) + suite.count(Status::Unknown) == 0;
+    line(out, if is_whole { GOOD } else { DOUBTFUL }, &summary)
+}
+
+fn write_invalid(out: &mut Output<'_>, invalid: &[Invalid]) -> io::Result<()> {
+    if invalid.is_empty() {
+        return Ok(());
+    }
+    out.end_line()?;
+    line(out, BAD, "Invalid: these tests cannot run, so they cover nothing")?;
+    let mut table =
+        Table::new([Column::new("Test").styled(NAME), Column::number("Step"), Column::new("Reason")]);
+    invalid.iter().try_for_each(|test| table.row(out, [&test.test, &test.step.to_string(), &test.reason]))?;
+    table.finish(out)
+}
+
+/// Rounded down, so that 100% means all.
+pub(crate) fn percent(suite: &Suite) -> String {
+    format!("{}%", (suite.percent_covered() * 10.0).floor() / 10.0)
+}
