@@ -1,0 +1,48 @@
+// Which documents are waypath's business. Diagram files keep whatever language other extensions give them.
+
+import * as vscode from "vscode";
+
+const DIAGRAM_EXTENSIONS = ["puml", "plantuml", "pu", "iuml", "wsd", "mmd", "mermaid"];
+const DIAGRAM_LANGUAGES = ["plantuml", "mermaid", "mermaid.flowchart", "mermaid.stateDiagram"];
+
+/** Other schemes, such as the old side of a diff, would repeat each diagnostic. */
+const SCHEMES = ["file", "untitled"];
+
+function byExtension(extensions: string[]) {
+  const anyCase = (extension: string) =>
+    extension.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+  return extensions.map((extension) => ({ scheme: "file", pattern: `**/*.${anyCase(extension)}` }));
+}
+
+function byLanguage(languages: string[]) {
+  return SCHEMES.flatMap((scheme) => languages.map((language) => ({ scheme, language })));
+}
+
+const MODELS = [
+  ...byExtension([...DIAGRAM_EXTENSIONS, "scxml", "graphml"]),
+  ...byLanguage(DIAGRAM_LANGUAGES),
+];
+const TESTS = [...byExtension(["seq"]), ...byLanguage(["waypath-seq"])];
+/** Most of these hold no model. */
+const HOSTS = [...byExtension(["md", "markdown", "json"]), ...byLanguage(["markdown"])];
+
+/** What the server is told of. */
+export const SERVED = [...MODELS, ...TESTS, ...HOSTS];
+
+/** Diagram files that no extension has a grammar for. */
+export const UNHIGHLIGHTED = byExtension(DIAGRAM_EXTENSIONS).map((filter) => ({
+  ...filter,
+  language: "plaintext",
+}));
+
+/** A cheap guess, so that the server starts only for those who need it. The server has the last word. */
+export function mayHoldModel(document: vscode.TextDocument): boolean {
+  if (vscode.languages.match(MODELS, document) > 0) return true;
+  if (vscode.languages.match(HOSTS, document) === 0) return false;
+  const sign = /\.json$/i.test(document.fileName) ? /"vertices"/ : /mermaid|plantuml|puml|@startuml/i;
+  return sign.test(document.getText());
+}
+
+export function needsServer(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(TESTS, document) > 0 || mayHoldModel(document);
+}

@@ -1,0 +1,64 @@
+// The server's own messages, as docs/lsp-protocol.md describes them. The preview's page uses these types too.
+
+export interface Range {
+  start: { line: number; character: number };
+  end: { line: number; character: number };
+}
+
+export interface Location {
+  uri: string;
+  range: Range;
+}
+
+export type Basis = "written" | "saved" | "generated";
+
+export interface Coverage {
+  basis: Basis;
+  tests: number;
+  covered: number;
+  total: number;
+  summary: string;
+}
+
+export interface ModelCoverage {
+  name: string;
+  range: Range;
+  coverage: Coverage;
+}
+
+export interface CoverageParams {
+  uri: string;
+  version: number;
+  models: ModelCoverage[];
+}
+
+export interface Preview {
+  version: number;
+  models: ModelPreview[];
+}
+
+export interface ModelPreview extends ModelCoverage {
+  title: string;
+  kind: "activity" | "state-chart";
+  svg: string | null;
+  stylesheet: string;
+  nodes: Record<string, Location>;
+  edges: Record<string, Location>;
+  cfamt: { node: string; activity: string; predicates: string[] }[];
+  tests: Test[];
+  omitted: string[];
+}
+
+export interface Test {
+  name: string;
+  basis: Basis;
+  start: string[];
+  steps: Step[];
+}
+
+export interface Step {
+  action: string;
+  expected: string[];
+  nodes: string[];
+  edges: string[];
+}

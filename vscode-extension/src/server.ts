@@ -1,0 +1,169 @@
+// The language server: its life, and what it last said of each open model file.
+
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import * as vscode from "vscode";
+import {
+  LanguageClient,
+  LSPErrorCodes,
+  ResponseError,
+  RevealOutputChannelOn,
+  State,
+} from "vscode-languageclient/node";
+import { SERVED } from "./documents";
+import { locate } from "./locate";
+import type { CoverageParams, ModelCoverage, Preview } from "./protocol";
+
+/** The path of the `waypath` program. Throws an error for the user if there is none. */
+export function findProgram(extension: vscode.Uri): string {
+  const setting = vscode.workspace.getConfiguration("waypath").inspect<string | null>("server.path");
+  const located = locate({
+    userSetting: setting?.globalValue ?? undefined,
+    workspaceSetting: setting?.workspaceValue ?? undefined,
+    trusted: vscode.workspace.isTrusted,
+    workspaceFolder: vscode.workspace.workspaceFolders?.[0]?.uri.fsPath,
+    extensionFolder: extension.fsPath,
+    home: homedir(),
+    searchPath: process.env.PATH ?? "",
+    windows: process.platform === "win32",
+    isFile,
+  });
+  if ("problem" in located) throw new Error(located.problem);
+  return located.program;
+}
+
+function isFile(file: string): boolean {
+  try {
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export class Server {
+  private client?: LanguageClient;
+  /** Starts and stops wait for one another here. Undefined until the server is first needed. */
+  private transitions?: Promise<void>;
+  private readonly coverage = new Map<string, ModelCoverage[]>();
+  private readonly changed = new vscode.EventEmitter<vscode.Uri | undefined>();
+  /** Fires with a file that was analysed, or with nothing when the server starts or stops. */
+  readonly onDidChange = this.changed.event;
+  /** Why the server is not running. */
+  problem?: string;
+
+  constructor(
+    private readonly extension: vscode.Uri,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  get wasNeeded(): boolean {
+    return this.transitions !== undefined;
+  }
+
+  /** The URIs of the open files that hold models. */
+  get modelFiles(): string[] {
+    return [...this.coverage.keys()];
+  }
+
+  models(uri: vscode.Uri): ModelCoverage[] {
+    return this.coverage.get(uri.toString()) ?? [];
+  }
+
+  /** Starts the server if that has not been tried. */
+  ready(): Promise<void> {
+    return this.transitions ?? this.restart();
+  }
+
+  restart(): Promise<void> {
+    return (this.transitions = this.stop().then(() => this.start()));
+  }
+
+  async stop(): Promise<void> {
+    await this.transitions;
+    const client = this.client;
+    this.client = undefined;
+    if (client?.isRunning())
+      await client.dispose().catch((error: unknown) => this.log.warn(messageOf(error)));
+  }
+
+  /** Undefined if there is no answer for the present text; `onDidChange` tells when to ask again. */
+  async preview(uri: vscode.Uri, token: vscode.CancellationToken): Promise<Preview | undefined> {
+    await this.ready();
+    if (!this.client?.isRunning()) return undefined;
+    try {
+      const params = { textDocument: { uri: uri.toString() } };
+      return (await this.client.sendRequest<Preview | null>("waypath/preview", params, token)) ?? undefined;
+    } catch (error) {
+      const overtaken = error instanceof ResponseError && error.code === LSPErrorCodes.ContentModified;
+      if (!overtaken && !token.isCancellationRequested) this.log.error(`No preview: ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+
+  private async start(): Promise<void> {
+    try {
+      const command = findProgram(this.extension);
+      this.log.info(`Starting ${command}`);
+      this.client = this.connect(command);
+      await this.client.start().catch((error: unknown) => {
+        throw new Error(`${command} did not start as a language server: ${messageOf(error)}`);
+      });
+    } catch (error) {
+      this.reset(messageOf(error));
+      this.log.error(messageOf(error));
+      void offerHelp(messageOf(error));
+    }
+  }
+
+  private connect(command: string): LanguageClient {
+    const client = new LanguageClient(
+      "waypath",
+      "waypath",
+      { command, args: ["lsp"] },
+      {
+        documentSelector: SERVED,
+        initializationOptions: { commands: ["waypath.showPreview"] },
+        outputChannel: this.log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+        middleware: {
+          didClose: (document, next) => {
+            this.record(document.uri, []);
+            return next(document);
+          },
+        },
+      },
+    );
+    client.onNotification("waypath/coverage", ({ uri, models }: CoverageParams) =>
+      this.record(vscode.Uri.parse(uri), models),
+    );
+    client.onDidChangeState(({ newState }) => {
+      if (client !== this.client) return;
+      if (newState === State.Starting) this.reset(undefined);
+      if (newState === State.Stopped) this.reset("The waypath server has stopped.");
+    });
+    return client;
+  }
+
+  private record(uri: vscode.Uri, models: ModelCoverage[]): void {
+    if (models.length > 0) this.coverage.set(uri.toString(), models);
+    else this.coverage.delete(uri.toString());
+    this.changed.fire(uri);
+  }
+
+  private reset(problem: string | undefined): void {
+    this.problem = problem;
+    this.coverage.clear();
+    this.changed.fire(undefined);
+  }
+}
+
+async function offerHelp(problem: string): Promise<void> {
+  const choice = await vscode.window.showErrorMessage(problem, "Open Setting", "Try Again");
+  if (choice === "Open Setting")
+    await vscode.commands.executeCommand("workbench.action.openSettings", "waypath.server.path");
+  if (choice === "Try Again") await vscode.commands.executeCommand("waypath.restartServer");
+}

@@ -1,0 +1,152 @@
+// Generating and exporting tests, by running the command line.
+
+import path from "node:path";
+import * as vscode from "vscode";
+import { firstProblem, run } from "./run";
+import { findProgram, messageOf, type Server } from "./server";
+
+const LISTING_SCHEME = "waypath-tests";
+
+const CRITERIA = [
+  { label: "transitions", description: "Every arrow" },
+  { label: "states", description: "Every node" },
+  { label: "basic-paths", description: "Each path from the start, with loops run once" },
+  { label: "eventflow", description: "Each flow between two related events" },
+  { label: "inherited-transitions", description: "Every arrow, those of a composite from each substate" },
+  { label: "transition-pairs", description: "Every two arrows that can follow one another" },
+  { label: "prime-paths", description: "Simple paths and cycles that lie in no longer one" },
+  { label: "all-paths", description: "Every path from start to end" },
+  { label: "all-uses", description: "Each definition of a variable to each use" },
+  { label: "boundaries", description: "Both sides of every comparison" },
+  { label: "requirements", description: "Every @req" },
+];
+
+/** No suggested name is that of a file that waypath would measure, or of a Markdown page that holds the model. */
+const FORMATS = [
+  { label: "Gherkin", format: "gherkin", ending: "-tests.feature" },
+  { label: "Excel workbook", format: "xlsx", ending: "-tests.xlsx" },
+  { label: "HTML report", format: "html", ending: "-tests.html" },
+  { label: "Markdown", format: "markdown", ending: "-tests.md" },
+  { label: "CSV", format: "csv", ending: "-tests.csv" },
+  { label: "CSV for Xray", format: "xray", ending: "-xray.csv" },
+  { label: "CSV for TestRail", format: "testrail", ending: "-testrail.csv" },
+];
+
+export class Suites implements vscode.Disposable {
+  /** The text of the tests last generated for each model file, by the URI that shows it. */
+  private readonly listings = new Map<string, string>();
+  private readonly listingChanged = new vscode.EventEmitter<vscode.Uri>();
+  /** The run that is writing each file. A newer one takes its place. */
+  private readonly runs = new Map<string, AbortController>();
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    private readonly extension: vscode.Uri,
+    private readonly server: Server,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    this.subscriptions = vscode.Disposable.from(
+      vscode.workspace.registerTextDocumentContentProvider(LISTING_SCHEME, {
+        onDidChange: this.listingChanged.event,
+        provideTextDocumentContent: (uri) =>
+          this.listings.get(uri.toString()) ?? "Run waypath: Generate Tests to list the tests here.\n",
+      }),
+      vscode.workspace.onDidSaveTextDocument(({ uri }) => this.afterSave(uri)),
+    );
+  }
+
+  async generate(file: vscode.Uri, flags: string[] = []): Promise<void> {
+    const listing = await this.save(file, flags, vscode.ProgressLocation.Notification);
+    await vscode.window.showTextDocument(listing, {
+      viewColumn: vscode.ViewColumn.Beside,
+      preserveFocus: true,
+    });
+  }
+
+  async generateForCriterion(file: vscode.Uri): Promise<void> {
+    const criterion = await vscode.window.showQuickPick(CRITERIA, {
+      placeHolder: "What the tests must cover",
+    });
+    if (criterion) await this.generate(file, ["--criterion", criterion.label]);
+  }
+
+  async export(file: vscode.Uri): Promise<void> {
+    const choice = await vscode.window.showQuickPick(FORMATS, { placeHolder: "The format to export" });
+    if (!choice) return;
+    const { dir, name } = path.parse(file.fsPath);
+    const defaultUri = vscode.Uri.file(path.join(dir, name + choice.ending));
+    const target = await vscode.window.showSaveDialog({ defaultUri, saveLabel: "Export" });
+    if (!target) return;
+    await this.run(
+      file,
+      ["--format", choice.format, "-o", target.fsPath],
+      target,
+      vscode.ProgressLocation.Notification,
+    );
+    const forEditor = !["xlsx", "html"].includes(choice.format);
+    void vscode.window
+      .showInformationMessage(`Exported ${path.basename(target.fsPath)}.`, "Open")
+      .then((open) => {
+        if (!open) return;
+        if (forEditor) void vscode.window.showTextDocument(target);
+        else if (vscode.env.remoteName) void vscode.commands.executeCommand("revealInExplorer", target);
+        else void vscode.env.openExternal(target);
+      });
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+    for (const running of this.runs.values()) running.abort();
+  }
+
+  private afterSave(file: vscode.Uri): void {
+    const wanted = vscode.workspace.getConfiguration("waypath", file).get<boolean>("generateOnSave");
+    if (!wanted || this.server.models(file).length === 0) return;
+    this.save(file, [], vscode.ProgressLocation.Window).catch((error: unknown) => {
+      // With auto-save, a half-typed model is saved often. Its squiggles already say what is wrong.
+      if (!(error instanceof vscode.CancellationError))
+        vscode.window.setStatusBarMessage(`$(warning) ${messageOf(error)}`, 10_000);
+    });
+  }
+
+  /** Writes the suite beside the model, and gives the URI of its listing. */
+  private async save(
+    file: vscode.Uri,
+    flags: string[],
+    location: vscode.ProgressLocation,
+  ): Promise<vscode.Uri> {
+    const listing = file.with({ scheme: LISTING_SCHEME, path: `${file.path} (tests)` });
+    this.listings.set(listing.toString(), await this.run(file, ["--save", ...flags], file, location));
+    this.listingChanged.fire(listing);
+    return listing;
+  }
+
+  private async run(
+    file: vscode.Uri,
+    flags: string[],
+    writes: vscode.Uri,
+    location: vscode.ProgressLocation,
+  ): Promise<string> {
+    const program = findProgram(this.extension);
+    const { dir, base } = path.parse(file.fsPath);
+    const args = ["generate", ...flags, "--", base];
+    const running = new AbortController();
+    this.runs.get(writes.toString())?.abort();
+    this.runs.set(writes.toString(), running);
+    this.log.info(`Running ${JSON.stringify(args)} in ${dir}`);
+    try {
+      const progress = { location, title: `Generating tests for ${base}`, cancellable: true };
+      const { succeeded, stdout, stderr } = await vscode.window.withProgress(progress, (_, token) => {
+        token.onCancellationRequested(() => running.abort());
+        return run(program, args, dir, running.signal);
+      });
+      if (stderr) this.log.info(stderr.trimEnd());
+      if (!succeeded) throw new Error(`waypath failed on ${base}: ${firstProblem(stderr)}`);
+      return stdout;
+    } catch (error) {
+      throw running.signal.aborted ? new vscode.CancellationError() : error;
+    } finally {
+      if (this.runs.get(writes.toString()) === running) this.runs.delete(writes.toString());
+    }
+  }
+}
