@@ -57,6 +57,15 @@ function go(to: (tests: Test[]) => Cursor | undefined) {
   save();
 }
 
+function load(next: Content) {
+  if (next.uri !== state.uri) {
+    state = { uri: next.uri, tab: "diagram" };
+    viewport.view = undefined;
+  }
+  content = next;
+  draw();
+}
+
 function choose(tab: Tab, name = state.model) {
   if (name !== state.model) viewport.view = state.cursor = undefined;
   state = { ...state, tab, model: name };
@@ -154,13 +163,8 @@ document.addEventListener("keydown", (event) => {
 
 window.addEventListener("message", ({ data, origin }: MessageEvent<ToPage>) => {
   if (origin !== window.origin) return;
-  if (data.type === "choose") return choose(data.tab, data.model);
-  if (data.uri !== state.uri) {
-    state = { uri: data.uri, tab: "diagram" };
-    viewport.view = undefined;
-  }
-  content = data;
-  draw();
+  if (data.type === "choose") choose(data.tab, data.model);
+  else load(data);
 });
 
 host.postMessage({ type: "ready" });

@@ -1,0 +1,51 @@
+export const LOGIN = `@startuml
+[*] --> Prompt
+Prompt --> Home : right
+Prompt --> Prompt : wrong
+' @expect Goodbye is shown
+Home --> [*] : logout
+Archive --> Home : restore
+@enduml
+`;
+
+/** It misses the arrow \`wrong\`. */
+export const LOGIN_TESTS = "happy path: right, logout\n";
+
+export const ORDER = `@startuml order
+start
+:Take order;
+:Ship;
+stop
+@enduml
+
+@startuml payment
+start
+if (Card accepted?) then (yes)
+  :Charge card;
+else (no)
+  :Take cash;
+endif
+stop
+@enduml
+`;
+
+export const DOOR = `stateDiagram-v2
+  [*] --> Shut
+  %% @req DOOR-1
+  Shut --> Open : push
+  Open --> Shut : pull
+`;
+
+export const PAGE = "# Door\n\n```mermaid\n" + DOOR + "  Ajar --> Open : nudge\n```\n";
+
+/** Its text looks like markup. */
+export const MARKUP = `<scxml xmlns="http://www.w3.org/2005/07/scxml">
+  <state id="a"><transition event="&lt;b&gt;go&lt;/b&gt;" target="b"/></state>
+  <final id="b"/>
+</scxml>
+`;
+
+export function chain(states: number): string {
+  const arrows = Array.from({ length: states }, (_, n) => `S${n} --> S${n + 1} : go${n + 1}\n`);
+  return `@startuml\n[*] --> S0\n${arrows.join("")}@enduml\n`;
+}

@@ -1,0 +1,40 @@
+// Takes the manual's screenshot. One in a light theme goes to out/, to look at.
+
+import { readFileSync } from "node:fs";
+import { counts, Editor, shows } from "./editor";
+
+const editor = new Editor({
+  files: {
+    "lockout.puml": readFileSync("../examples/lockout.puml", "utf8"),
+    "lockout.seq": "second try: wrong, right, logout\n",
+  },
+  settings: {
+    "workbench.activityBar.location": "hidden",
+    "breadcrumbs.enabled": false,
+    "window.commandCenter": false,
+    "window.title": "lockout.puml",
+    "editor.fontSize": 13,
+    "editor.lightbulb.enabled": "off",
+    "problems.showCurrentInStatus": false,
+  },
+});
+
+editor.test("screenshot", async () => {
+  const { page, preview } = editor;
+  await editor.open("lockout.puml");
+  await editor.command("View: Toggle Primary Side Bar Visibility");
+  await editor.command("waypath: Open Preview to the Side");
+  await preview.locator("#next").click();
+  await preview.locator("#next").click();
+  await shows(preview.locator("#position"), /step 2\/3/);
+  await editor.open("lockout.puml");
+  await editor.command("View: Focus Problems (Errors, Warnings, Infos)");
+  await shows(page.locator(".markers-panel"), /uncovered-transition/);
+  await editor.command("Notifications: Clear All Notifications");
+  await counts(editor.notifications, 0);
+  await page.mouse.move(0, 0);
+  await editor.theme("Light");
+  await page.screenshot({ path: "out/light.png" });
+  await editor.theme("Dark");
+  await page.screenshot({ path: "../docs/images/vscode.png" });
+});
