@@ -26,8 +26,11 @@ const TESTS = [...byExtension(["seq"]), ...byLanguage(["waypath-seq"])];
 /** Most of these hold no model. */
 const HOSTS = [...byExtension(["md", "markdown", "json"]), ...byLanguage(["markdown"])];
 
+/** These matter only once a model is open. */
+const COMPANIONS = [...byExtension(["feature"]), { scheme: "file", pattern: "**/waypath.toml" }];
+
 /** What the server is told of. */
-export const SERVED = [...MODELS, ...TESTS, ...HOSTS];
+export const SERVED = [...MODELS, ...TESTS, ...HOSTS, ...COMPANIONS];
 
 /** Diagram files that no extension has a grammar for. */
 export const UNHIGHLIGHTED = byExtension(DIAGRAM_EXTENSIONS).map((filter) => ({

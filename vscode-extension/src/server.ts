@@ -13,6 +13,7 @@ import {
 import { SERVED } from "./documents";
 import { locate } from "./locate";
 import type { CoverageParams, ModelCoverage, Preview } from "./protocol";
+import { firstProblem, run } from "./run";
 
 /** The path of the `waypath` program. Throws an error for the user if there is none. */
 export function findProgram(extension: vscode.Uri): string {
@@ -108,6 +109,7 @@ export class Server {
     try {
       const command = findProgram(this.extension);
       this.log.info(`Starting ${command}`);
+      await checkServes(command, this.extension.fsPath);
       this.client = this.connect(command);
       await this.client.start().catch((error: unknown) => {
         throw new Error(`${command} did not start as a language server: ${messageOf(error)}`);
@@ -159,6 +161,15 @@ export class Server {
     this.coverage.clear();
     this.changed.fire(undefined);
   }
+}
+
+/** One clear message for a wrong or damaged program, where the client would give many while it retried. */
+async function checkServes(program: string, folder: string): Promise<void> {
+  const reason = await run(program, ["lsp", "--help"], folder, AbortSignal.timeout(60_000)).then(
+    ({ succeeded, stderr }) => (succeeded ? undefined : firstProblem(stderr)),
+    messageOf,
+  );
+  if (reason !== undefined) throw new Error(`${program} does not run as the waypath server (${reason}).`);
 }
 
 async function offerHelp(problem: string): Promise<void> {

@@ -9,7 +9,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Long, because a busy machine is slow. Nothing waits for it unless it fails. */
-export const PATIENCE = 120_000;
+export const PATIENCE = 1000 * Number(process.env.TIMEOUT_SECONDS ?? 120);
 
 /** Repeats `check` until it stops throwing. */
 export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {

@@ -245,6 +245,8 @@ describe("in an untrusted workspace", () => {
     editor.server.configure({ "waypath.server.path": "~/missing/waypath" });
     await shows(editor.notifications, /"~\/missing\/waypath", but there is no such file/);
     await counts(editor.status.getByText("transitions"), 0);
+    editor.server.configure({ "waypath.server.path": process.execPath });
+    await shows(editor.notifications, /does not run as the waypath server/);
     editor.server.configure({});
     await shows(editor.status, /3\/4 transitions/);
   });
