@@ -13,6 +13,7 @@ mod limits;
 pub mod lint;
 pub mod machine;
 pub mod model;
+pub mod names;
 pub mod plan;
 pub mod project;
 pub mod read;

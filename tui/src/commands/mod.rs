@@ -8,6 +8,7 @@ mod explain;
 pub(crate) mod generate;
 pub(crate) mod graph;
 mod init;
+mod lsp;
 mod paths;
 mod simulate;
 
@@ -41,6 +42,7 @@ commands! {
     Simulate simulate,
     Explain explain,
     Init init,
+    Lsp lsp,
     Completions completions,
 }
 

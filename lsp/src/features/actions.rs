@@ -1,0 +1,165 @@
+//! Quick fixes: those that come with a diagnostic, new tests for uncovered arrows, and `@allow`.
+
+use std::sync::Arc;
+
+use tower_lsp::lsp_types::{CodeAction, CodeActionKind, CodeActionOrCommand, Range, Url};
+use waypath_core::coverage::{Stepper, parse_seq, quoted};
+use waypath_core::diagnostic::{Code, Diagnostic, Fix};
+use waypath_core::files::Files;
+use waypath_core::lint::allow_fix;
+use waypath_core::machine::Walk;
+use waypath_core::model::{EdgeId, Element};
+use waypath_core::plan::{Status, Test};
+use waypath_core::source::FileId;
+
+use super::edits::Edits;
+use super::hover::shortest_way;
+use super::navigate::is_seq;
+use super::{Place, View, counted};
+use crate::analysis::Quick;
+use crate::findings;
+use crate::protocol::Basis;
+use crate::text::Text;
+
+/// Of the diagnostics in a selection, and of the arrows under one of them.
+const MOST_FIXED: usize = 10;
+
+type Action = (String, Edits);
+
+pub(crate) fn actions(place: &Place, range: Range) -> Vec<CodeActionOrCommand> {
+    let selected = place.text.offsets(range);
+    // The cursor need only be on the line.
+    let lines = place.text.line_at(selected.start).start..=place.text.line_at(selected.end).end;
+    let mut actions: Vec<CodeAction> = Vec::new();
+    for (quick, _) in &place.analyses {
+        let file = quick.file_id(&place.text.path);
+        let is_here = |found: &&Diagnostic| {
+            let at = found.span.range();
+            Some(found.span.file()) == file && at.start <= *lines.end() && *lines.start() <= at.end
+        };
+        for diagnostic in quick.best_diagnostics().iter().filter(is_here).take(MOST_FIXED) {
+            for (rank, (title, edits)) in fixes(place, quick, diagnostic).into_iter().enumerate() {
+                let action = CodeAction {
+                    kind: Some(CodeActionKind::QUICKFIX),
+                    diagnostics: Some(vec![findings::convert(quick, diagnostic)]),
+                    is_preferred: Some(rank == 0 && !title.contains("@allow")),
+                    edit: Some(edits.for_client(&place.abilities)),
+                    title,
+                    ..Default::default()
+                };
+                if !actions.iter().any(|known| (&known.title, &known.edit) == (&action.title, &action.edit)) {
+                    actions.push(action);
+                }
+            }
+        }
+    }
+    actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()
+}
+
+fn fixes(place: &Place, quick: &Quick, diagnostic: &Diagnostic) -> Vec<Action> {
+    let mut actions: Vec<_> = diagnostic.fixes.iter().filter_map(|fix| of_fix(quick, fix)).collect();
+    let views = || place.views_at(diagnostic.span.range().start).filter(|view| view.quick.path == quick.path);
+    if diagnostic.code == Code::UncoveredTransition {
+        actions.extend(views().flat_map(|view| new_tests(place, view, diagnostic).unwrap_or_default()));
+    }
+    let allow = views().find_map(|view| allow_fix(view.model(), quick.tests().sources(), diagnostic));
+    actions.extend(allow.and_then(|fix| of_fix(quick, &fix)));
+    actions
+}
+
+fn of_fix(quick: &Quick, fix: &Fix) -> Option<Action> {
+    let mut edits = Edits::default();
+    for (span, with) in &fix.edits {
+        edits.replace(quick.text(span.file())?, span.range(), with.clone());
+    }
+    Some((fix.title.clone(), edits))
+}
+
+fn new_tests(place: &Place, view: View<'_>, diagnostic: &Diagnostic) -> Option<Vec<Action>> {
+    let measured = view.measured()?;
+    let is_uncovered =
+        |edge| measured.goal(Element::Edge(edge)).is_some_and(|goal| goal.status == Status::Uncovered);
+    let marked = view.model().edges().filter(|&(id, edge)| edge.span == diagnostic.span && is_uncovered(id));
+    let edges: Vec<EdgeId> = marked.map(|(id, _)| id).take(MOST_FIXED).collect();
+    let target = TestFile::of(place, view).filter(|_| !edges.is_empty())?;
+    let missing = view.full?.missing(view.index);
+    let all = |title| (title, target.append(view, missing.iter().map(Test::walk)));
+    if measured.coverage.basis != Basis::Written {
+        // Hand-written tests take the place of a saved suite, so a single one would leave the rest uncovered.
+        let title =
+            format!("Write {} for all transitions to {}", counted(missing.len(), "test"), target.name());
+        return (!missing.is_empty()).then(|| vec![all(title)]);
+    }
+    let one = |&edge: &EdgeId| {
+        let (mut walk, way) = shortest_way(view.machine(), |walk| walk.way_to_edges(&[edge]))?;
+        walk.take_all(&way).then_some(())?;
+        walk.take_all(&walk.way_to_end().unwrap_or_default());
+        let what =
+            if edges.len() == 1 { "this transition".to_owned() } else { view.machine().edge_name(edge) };
+        Some((format!("Add a test that covers {what}"), target.append(view, [walk.walk()])))
+    };
+    let mut actions: Vec<_> = edges.iter().filter_map(one).collect();
+    let uncovered = measured
+        .goals()
+        .filter(|&(element, _)| matches!(element, Element::Edge(edge) if is_uncovered(edge)))
+        .count();
+    if !missing.is_empty() && (uncovered > 1 || actions.is_empty()) {
+        actions.push(all(format!(
+            "Add {} for all uncovered transitions ({uncovered})",
+            counted(missing.len(), "test")
+        )));
+    }
+    Some(actions)
+}
+
+/// Where new tests go: after the model's last hand-written one, or else into `NAME.seq`.
+struct TestFile {
+    text: Arc<Text>,
+    is_new: bool,
+}
+
+impl TestFile {
+    fn of(place: &Place, view: View<'_>) -> Option<Self> {
+        let scripts = &view.quick.tests().models()[view.index].scripts;
+        let mut used = scripts.iter().rev().filter_map(|script| view.quick.text(script.span.file()));
+        let path = view.quick.file.seq_path();
+        let beside = || view.quick.text(view.quick.file_id(&path)?);
+        if let Some(text) = used.find(|text| is_seq(&text.path)).or_else(beside) {
+            return Some(Self { text: Arc::clone(text), is_new: false });
+        }
+        // A file that is there and cannot be read is left alone.
+        let is_missing =
+            place.files.read(&path).is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound);
+        let uri = Url::from_file_path(&path).ok().filter(|_| is_missing)?;
+        Some(Self { text: Arc::new(Text::new(uri, None, "")), is_new: true })
+    }
+
+    fn name(&self) -> String {
+        self.text.path.file_name().unwrap_or_default().display().to_string()
+    }
+
+    fn append<'a>(&self, view: View<'_>, walks: impl IntoIterator<Item = &'a Walk>) -> Edits {
+        let content = &*self.text.content;
+        let mut lines = Vec::new();
+        if !content.is_empty() && !content.ends_with(['\n', '\r']) {
+            lines.push(String::new());
+        }
+        let heading = parse_seq(FileId::MAIN, &format!("{content}\n{{}}")).pop().and_then(|next| next.model);
+        let is_for_this_model = match heading {
+            Some(name) => view.quick.file.find_model(&name.text) == Some(view.index),
+            None => view.quick.models.len() == 1,
+        };
+        if !is_for_this_model {
+            lines.push(format!("model: {}", quoted(view.model().name())));
+        }
+        let stepper = Stepper::new(view.machine());
+        lines.extend(walks.into_iter().map(|walk| stepper.line(None, walk)));
+        let ending = if content.contains("\r\n") { "\r\n" } else { "\n" };
+        let mut edits = Edits::default();
+        edits.replace(&self.text, content.len()..content.len(), lines.join(ending) + ending);
+        if self.is_new {
+            edits.create(&self.text);
+        }
+        edits
+    }
+}

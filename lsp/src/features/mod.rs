@@ -1,0 +1,122 @@
+//! The answers to requests. Each is a plain function of a [`Place`].
+
+mod actions;
+mod blocks;
+mod complete;
+mod complete_test;
+mod edits;
+mod hints;
+mod hover;
+mod lenses;
+mod navigate;
+mod preview;
+mod rename;
+mod symbols;
+
+use std::sync::Arc;
+
+pub(crate) use actions::actions;
+pub(crate) use blocks::folding;
+pub(crate) use complete::complete;
+pub(crate) use hints::hints;
+pub(crate) use hover::hover;
+pub(crate) use lenses::lenses;
+pub(crate) use navigate::{definition, highlights, references};
+pub(crate) use preview::preview;
+pub(crate) use rename::{Refusal, prepare_rename, rename};
+pub(crate) use symbols::symbols;
+use waypath_core::machine::Machine;
+use waypath_core::model::Model;
+use waypath_core::names::Name;
+use waypath_core::source::{FileId, Span};
+
+use crate::analysis::{Full, Measured, Quick};
+use crate::buffers::Buffers;
+use crate::client::Abilities;
+use crate::text::Text;
+
+/// The document that a request is about, and all that is known of it.
+pub(crate) struct Place {
+    pub(crate) text: Arc<Text>,
+    /// Its own analysis, or else those of the model files that read it.
+    pub(crate) analyses: Vec<(Arc<Quick>, Option<Arc<Full>>)>,
+    pub(crate) files: Buffers,
+    pub(crate) abilities: Abilities,
+}
+
+/// One model, as seen from the document.
+#[derive(Clone, Copy)]
+struct View<'a> {
+    quick: &'a Quick,
+    full: Option<&'a Full>,
+    /// The model's position in its file.
+    index: usize,
+    /// The document, among the model's sources.
+    file: FileId,
+}
+
+impl Place {
+    fn views(&self) -> impl Iterator<Item = View<'_>> {
+        self.analyses.iter().flat_map(|(quick, full)| {
+            let file = quick.file_id(&self.text.path);
+            (0..quick.models.len())
+                .filter_map(move |index| Some(View { quick, full: full.as_deref(), index, file: file? }))
+        })
+    }
+
+    /// The models that are drawn in the document itself.
+    fn own_views(&self) -> impl Iterator<Item = View<'_>> {
+        self.views().filter(|view| view.model().span().file() == view.file)
+    }
+
+    /// The models that `offset` may be part of: the one around it, or all that read the document.
+    fn views_at(&self, offset: usize) -> impl Iterator<Item = View<'_>> {
+        self.views()
+            .filter(move |view| view.file != FileId::MAIN || view.touches(view.model().span(), offset))
+    }
+
+    /// The innermost name at `offset`, once for each model that has it there, with the mention.
+    fn names_at(&self, offset: usize) -> Vec<(View<'_>, &Name, Span)> {
+        let mut found = Vec::new();
+        for view in self.views() {
+            for name in view.names() {
+                let here = name.mentions.iter().filter(|&&mention| view.touches(mention, offset));
+                found.extend(here.map(|&mention| (view, name, mention)));
+            }
+        }
+        // Of two that are as long, a variable comes later than the label that it makes up.
+        let innermost = found.iter().rev().min_by_key(|(.., mention)| mention.range().len());
+        let innermost = innermost.map(|(_, name, mention)| (name.kind, mention.range()));
+        found.retain(|(_, name, mention)| Some((name.kind, mention.range())) == innermost);
+        found.sort_by_key(|(view, ..)| !view.touches(view.model().span(), offset));
+        found
+    }
+}
+
+impl<'a> View<'a> {
+    fn machine(self) -> &'a Arc<Machine> {
+        &self.quick.models[self.index].machine
+    }
+
+    fn model(self) -> &'a Model {
+        self.machine().model()
+    }
+
+    fn names(self) -> &'a [Name] {
+        self.quick.names(self.index)
+    }
+
+    fn measured(self) -> Option<&'a Measured> {
+        self.full?.models.get(self.index)
+    }
+
+    /// Whether a cursor at `offset` of the document is in `span` or at its end.
+    fn touches(self, span: Span, offset: usize) -> bool {
+        span.file() == self.file && span.range().start <= offset && offset <= span.range().end
+    }
+}
+
+/// `1 test`, `2 tests`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,118 @@
+//! Definitions and references.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use tower_lsp::lsp_types::{DocumentHighlight, DocumentHighlightKind, GotoDefinitionResponse, Location};
+use waypath_core::model::Element;
+use waypath_core::names::{Kind, Name};
+use waypath_core::source::Span;
+
+use super::{Place, View};
+use crate::analysis::Quick;
+use crate::text::Text;
+
+/// A place where a name stands. It means the same in every analysis, as a [`Span`] does not.
+pub(super) type Mention<'a> = (&'a Path, usize, usize);
+
+fn mention(quick: &Quick, span: Span) -> Mention<'_> {
+    (quick.tests().sources().path(span.file()), span.range().start, span.range().end)
+}
+
+/// All mentions of the name at `offset`. A called or included diagram lends its names to every model that uses it.
+pub(super) fn mentions_at<'a>(
+    place: &'a Place,
+    offset: usize,
+    others: &'a [Quick],
+) -> BTreeMap<Mention<'a>, &'a Arc<Text>> {
+    let Some(&(view, wanted, span)) = place.names_at(offset).first() else { return BTreeMap::new() };
+    let analyses = place.analyses.iter().map(|(quick, _)| &**quick).chain(others);
+    let names = analyses.flat_map(|quick| {
+        (0..quick.models.len()).flat_map(move |at| quick.names(at).iter().map(move |name| (quick, name)))
+    });
+    let mut namesakes: Vec<(&Quick, &Name)> =
+        names.filter(|(_, name)| (name.kind, &name.text) == (wanted.kind, &wanted.text)).collect();
+    let mut found: BTreeMap<_, _> =
+        view.quick.text(span.file()).map(|text| (mention(view.quick, span), text)).into_iter().collect();
+    loop {
+        let is_linked = |(quick, name): &mut (&Quick, &Name)| {
+            name.mentions.iter().any(|&span| found.contains_key(&mention(quick, span)))
+        };
+        let linked: Vec<_> = namesakes.extract_if(.., is_linked).collect();
+        if linked.is_empty() {
+            return found;
+        }
+        for (quick, name) in linked {
+            found.extend(
+                name.mentions
+                    .iter()
+                    .filter_map(|&span| Some((mention(quick, span), quick.text(span.file())?))),
+            );
+        }
+    }
+}
+
+pub(crate) fn definition(place: &Place, offset: usize) -> Option<GotoDefinitionResponse> {
+    let mut locations = Vec::new();
+    for (view, name, _) in place.names_at(offset) {
+        let spans = match name.kind {
+            Kind::Event => arrows_of(view, name, offset),
+            _ => vec![name.definition],
+        };
+        locations.extend(spans.into_iter().filter_map(|span| view.quick.location(span)));
+    }
+    locations.extend(place.views_at(offset).find_map(|view| called_diagram(view, offset)));
+    locations.dedup();
+    (!locations.is_empty()).then_some(GotoDefinitionResponse::Array(locations))
+}
+
+/// An event is declared nowhere. From the drawing it leads to its first arrow, and from elsewhere to them all.
+fn arrows_of(view: View<'_>, event: &Name, offset: usize) -> Vec<Span> {
+    let model = view.model();
+    let label = |element: &Element| match *element {
+        Element::Edge(edge) => Some(model.edge(edge).event.as_ref().unwrap_or(&model.edge(edge).label).span),
+        Element::Node(_) => None,
+    };
+    let labels: BTreeSet<Span> = event.elements.iter().filter_map(label).collect();
+    if labels.iter().any(|&label| view.touches(label, offset)) {
+        vec![event.definition]
+    } else {
+        labels.into_iter().collect()
+    }
+}
+
+fn called_diagram(view: View<'_>, offset: usize) -> Option<Location> {
+    let model = view.model();
+    let calls_here = |node| {
+        model.notes(Element::Node(node)).calls.as_ref().is_some_and(|name| view.touches(name.span, offset))
+    };
+    let (_, caller) = model.nodes().find(|&(node, _)| calls_here(node))?;
+    view.quick.location(model.node(*caller.children.first()?).span)
+}
+
+pub(crate) fn references(place: &Place, offset: usize, with_definition: bool) -> Option<Vec<Location>> {
+    let (view, name, _) = *place.names_at(offset).first()?;
+    let definition = mention(view.quick, name.definition);
+    let wanted = mentions_at(place, offset, &[])
+        .into_iter()
+        .filter(|(found, _)| with_definition || *found != definition);
+    Some(
+        wanted
+            .map(|((_, start, end), text)| Location::new(text.uri.clone(), text.range(start..end)))
+            .collect(),
+    )
+}
+
+pub(crate) fn highlights(place: &Place, offset: usize) -> Option<Vec<DocumentHighlight>> {
+    let here = references(place, offset, true)?.into_iter().filter(|found| found.uri == place.text.uri);
+    Some(
+        here.map(|found| DocumentHighlight { range: found.range, kind: Some(DocumentHighlightKind::TEXT) })
+            .collect(),
+    )
+}
+
+/// Whether a file is one of hand-written tests in waypath's own notation.
+pub(super) fn is_seq(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("seq"))
+}

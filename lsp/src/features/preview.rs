@@ -1,0 +1,130 @@
+//! Everything that a client needs to draw a model and step through its tests.
+
+use std::collections::BTreeMap;
+
+use waypath_core::export::graph::{self, Marks, SVG_STYLESHEET};
+use waypath_core::layout::Layout;
+use waypath_core::machine::{Machine, Move};
+use waypath_core::model::ModelKind;
+use waypath_core::plan::{self, Status, StepText};
+
+use super::{Place, View};
+use crate::analysis::Measured;
+use crate::protocol::{Basis, ModelPreview, Preview, Row, Step, Test};
+
+const MOST_NODES: usize = 1_000;
+const MOST_ARROWS: usize = 2_000;
+const MOST_TESTS: usize = 500;
+const MOST_STEPS: usize = 20_000;
+const MOST_ROWS: usize = 2_000;
+
+pub(crate) fn preview(place: &Place) -> Option<Preview> {
+    Some(Preview { version: place.text.version?, models: place.own_views().filter_map(model).collect() })
+}
+
+fn model(view: View<'_>) -> Option<ModelPreview> {
+    let (model, measured) = (view.model(), view.measured()?);
+    let mut preview = ModelPreview {
+        summary: view.full?.model_coverage(view.index),
+        title: model.title().to_owned(),
+        kind: if model.kind() == ModelKind::Activity { "activity" } else { "state-chart" },
+        svg: None,
+        stylesheet: SVG_STYLESHEET,
+        nodes: BTreeMap::new(),
+        edges: BTreeMap::new(),
+        cfamt: Vec::new(),
+        tests: Vec::new(),
+        omitted: Vec::new(),
+    };
+    if model.node_count() <= MOST_NODES && model.edge_count() <= MOST_ARROWS {
+        preview.svg = Some(graph::svg_element(model, &Layout::whole(model), &marks(measured)));
+        let located = |id: String, span| Some((id, view.quick.location(span)?));
+        preview.nodes.extend(model.nodes().filter_map(|(_, node)| located(node.id.clone(), node.span)));
+        preview.edges.extend(model.edges().filter_map(|(id, edge)| located(id.to_string(), edge.span)));
+    } else {
+        preview
+            .omitted
+            .push(format!("A model with more than {MOST_NODES} nodes or {MOST_ARROWS} arrows is not drawn."));
+    }
+    if model.kind() == ModelKind::Activity {
+        let rows = &view.quick.cfamt(view.index).rows;
+        preview.cfamt.extend(rows.iter().take(MOST_ROWS).map(|row| Row {
+            node: row.label.clone(),
+            activity: row.activity.clone(),
+            predicates: row.predicates.clone(),
+        }));
+        if rows.len() > MOST_ROWS {
+            preview.omitted.push(format!("The table shows {MOST_ROWS} of {} rows.", rows.len()));
+        }
+    }
+    add_tests(view, measured, &mut preview);
+    Some(preview)
+}
+
+fn marks(measured: &Measured) -> Marks {
+    let mut marks = Marks::default();
+    marks.status.extend(measured.goals().filter_map(|(element, goal)| match goal.status {
+        Status::Covered => Some((element, graph::Status::Covered)),
+        Status::Uncovered => Some((element, graph::Status::Uncovered)),
+        Status::Infeasible => Some((element, graph::Status::Infeasible)),
+        _ => None,
+    }));
+    marks
+}
+
+fn add_tests(view: View<'_>, measured: &Measured, preview: &mut ModelPreview) {
+    let basis = measured.coverage.basis;
+    let generated = (basis != Basis::Generated).then(|| view.full?.generated(view.index)).flatten();
+    let generated = generated.iter().flat_map(|suite| &suite.tests).map(|test| (Basis::Generated, test));
+    let all: Vec<_> = measured.suite.tests.iter().map(|test| (basis, test)).chain(generated).collect();
+    let mut room = MOST_STEPS;
+    for &(basis, planned) in all.iter().take(MOST_TESTS) {
+        let steps = planned.walk().steps();
+        preview.tests.push(test(view.machine(), basis, planned, room));
+        if steps > room {
+            preview.omitted.push(format!("{} is cut after {room} of its {steps} steps.", planned.id()));
+        }
+        room = room.saturating_sub(steps);
+        if room == 0 {
+            break;
+        }
+    }
+    if preview.tests.len() < all.len() {
+        preview.omitted.push(format!("The list shows {} of {} tests.", preview.tests.len(), all.len()));
+    }
+}
+
+fn test(machine: &Machine, basis: Basis, test: &plan::Test, most_steps: usize) -> Test {
+    let walk = test.walk();
+    let active = |at: &Move| {
+        machine.active(at).into_iter().map(|node| machine.model().node(node).id.clone()).collect()
+    };
+    let step = |(number, taken): (usize, &Move)| {
+        let text = walk.step_text(machine, number);
+        Step {
+            action: action(&text),
+            expected: text.expected(),
+            nodes: active(taken),
+            edges: taken.edges().map(|edge| edge.to_string()).collect(),
+        }
+    };
+    Test {
+        name: test.id().to_owned(),
+        basis,
+        start: walk.moves().first().map(active).unwrap_or_default(),
+        steps: walk.moves().iter().enumerate().skip(1).take(most_steps).map(step).collect(),
+    }
+}
+
+/// Such as `submit with age = 18 [age >= 18]`.
+fn action(step: &StepText) -> String {
+    let mut words = step.action.clone();
+    if !step.inputs.is_empty() {
+        let inputs: Vec<_> = step.inputs.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        words += &format!(" with {}", inputs.join(", "));
+    }
+    if !step.conditions.is_empty() {
+        words += &format!(" [{}]", step.conditions.join("; "));
+    }
+    words
+}

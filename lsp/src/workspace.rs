@@ -1,0 +1,213 @@
+//! Which files are open, which models are analysed for them, and when that is done anew.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use tokio::sync::{Notify, watch};
+use tokio::task::{JoinError, spawn_blocking};
+use tower_lsp::Client;
+use tower_lsp::lsp_types::MessageType;
+use waypath_core::files::Files;
+
+use crate::analysis::Quick;
+use crate::buffers::Buffers;
+use crate::client::Abilities;
+use crate::nearby::{self, Role};
+use crate::root::Root;
+use crate::text::Text;
+use crate::{locked, publish};
+
+/// How often the disk is looked at unasked. A client's watchers miss what lies outside its folders.
+const POLL: Duration = Duration::from_secs(1);
+const POLL_BESIDE_WATCHERS: Duration = Duration::from_secs(5);
+
+pub(crate) struct Workspace {
+    pub(crate) client: Client,
+    abilities: OnceLock<Abilities>,
+    buffers: Mutex<Buffers>,
+    roots: Mutex<BTreeMap<PathBuf, Arc<Root>>>,
+    /// The roots whose coverage the client has yet to hear of.
+    planned: Mutex<BTreeSet<PathBuf>>,
+    has_news: Notify,
+    may_be_stale: Notify,
+    /// How many searches for the models of a test file are running.
+    searches: watch::Sender<usize>,
+}
+
+impl Workspace {
+    pub(crate) fn new(client: Client, disk: Arc<dyn Files>) -> Arc<Self> {
+        Arc::new(Self {
+            client,
+            abilities: OnceLock::new(),
+            buffers: Mutex::new(Buffers::new(disk)),
+            roots: Mutex::default(),
+            planned: Mutex::default(),
+            has_news: Notify::new(),
+            may_be_stale: Notify::new(),
+            searches: watch::Sender::default(),
+        })
+    }
+
+    pub(crate) fn start(self: &Arc<Self>, abilities: Abilities) {
+        self.abilities.get_or_init(|| abilities);
+        tokio::spawn(publish::keep_publishing(Arc::clone(self)));
+        tokio::spawn(Arc::clone(self).keep_fresh());
+    }
+
+    pub(crate) fn abilities(&self) -> &Abilities {
+        self.abilities.get_or_init(Abilities::default)
+    }
+
+    pub(crate) fn buffers(&self) -> Buffers {
+        locked(&self.buffers).clone()
+    }
+
+    pub(crate) fn roots(&self) -> Vec<Arc<Root>> {
+        locked(&self.roots).values().cloned().collect()
+    }
+
+    /// Takes a document that was opened or edited.
+    pub(crate) fn store(self: &Arc<Self>, text: Text) {
+        let path = text.path.clone();
+        let is_new = self.buffers().get(&path).is_none();
+        locked(&self.buffers).set(text);
+        self.invalidate_readers(&path);
+        if is_new {
+            match Role::of(&path) {
+                Role::Model => self.analyse(path),
+                Role::Tests => self.find_models(path),
+                Role::Config => {}
+            }
+            self.may_be_stale.notify_one();
+        }
+    }
+
+    pub(crate) fn close(&self, path: &Path) {
+        locked(&self.buffers).remove(path);
+        self.drop_unwanted();
+        self.invalidate_readers(path);
+        self.may_be_stale.notify_one();
+        self.has_news.notify_one();
+    }
+
+    /// Takes word that files on the disk have changed.
+    pub(crate) fn disk_changed(self: &Arc<Self>) {
+        self.may_be_stale.notify_one();
+        if *self.searches.borrow() > 0 {
+            return;
+        }
+        let analyses: Vec<_> = self.roots().iter().filter_map(|root| root.quick_now()).collect();
+        for path in self.buffers().paths().filter(|path| Role::of(path) == Role::Tests) {
+            if !analyses.iter().any(|quick| quick.may_depend_on(path)) {
+                self.find_models(path.to_owned());
+            }
+        }
+    }
+
+    fn invalidate_readers(&self, path: &Path) {
+        for root in self.roots() {
+            if root.path == path || root.quick_now().is_none_or(|quick| quick.may_depend_on(path)) {
+                root.invalidate();
+            }
+        }
+    }
+
+    fn analyse(self: &Arc<Self>, path: PathBuf) {
+        locked(&self.roots).entry(path.clone()).or_insert_with(|| Root::start(path, self));
+    }
+
+    /// Has the models analysed that measure a test file, open or not.
+    fn find_models(self: &Arc<Self>, tests: PathBuf) {
+        self.searches.send_modify(|count| *count += 1);
+        let workspace = Arc::clone(self);
+        let (files, folders) = (self.buffers(), self.abilities().folders.clone());
+        let known = self.buffers().paths().map(Path::to_owned).collect();
+        tokio::spawn(async move {
+            let found = spawn_blocking(move || nearby::readers_of(&tests, &files, &folders, &known)).await;
+            found.into_iter().flatten().for_each(|reader| workspace.analyse(reader.path));
+            workspace.searches.send_modify(|count| *count -= 1);
+        });
+    }
+
+    /// A model is analysed while it is open, or one of its test files is.
+    fn drop_unwanted(&self) {
+        let buffers = self.buffers();
+        let open_tests: Vec<_> = buffers.paths().filter(|path| Role::of(path) == Role::Tests).collect();
+        locked(&self.roots).retain(|path, root| {
+            let reads = |tests: &&Path| {
+                root.is_reading() || root.quick_now().is_some_and(|quick| quick.may_depend_on(tests))
+            };
+            let is_wanted = buffers.get(path).is_some() || open_tests.iter().any(reads);
+            if !is_wanted {
+                root.close();
+            }
+            is_wanted
+        });
+    }
+
+    /// Analyses anew each model for which a file or a folder is no longer what it was.
+    async fn keep_fresh(self: Arc<Self>) {
+        let pause = if self.abilities().watches_files { POLL_BESIDE_WATCHERS } else { POLL };
+        loop {
+            _ = tokio::time::timeout(pause, self.may_be_stale.notified()).await;
+            for root in self.roots() {
+                let Some(quick) = root.quick().await else { continue };
+                let (checked, files) = (Arc::clone(&quick), self.buffers());
+                let is_stale = matches!(spawn_blocking(move || checked.holds_in(&files)).await, Ok(false));
+                if is_stale && root.quick_now().is_some_and(|now| Arc::ptr_eq(&now, &quick)) {
+                    root.invalidate();
+                }
+            }
+        }
+    }
+
+    /// A file's own analysis, or else those that read it, once they have its present text.
+    pub(crate) async fn analyses_of(&self, path: &Path) -> Vec<(Arc<Root>, Arc<Quick>)> {
+        if Role::of(path) == Role::Tests {
+            _ = self.searches.subscribe().wait_for(|&count| count == 0).await;
+        }
+        let (own, others): (Vec<_>, _) = self.roots().into_iter().partition(|root| root.path == path);
+        let mut analyses = Vec::new();
+        for root in own.into_iter().chain(others) {
+            let Some(quick) = root.quick().await.filter(|quick| !quick.models.is_empty()) else { continue };
+            if root.path == path {
+                return vec![(root, quick)];
+            }
+            let (asked, path) = (Arc::clone(&quick), path.to_owned());
+            if quick.may_depend_on(&path)
+                && matches!(spawn_blocking(move || asked.file_id(&path)).await, Ok(Some(_)))
+            {
+                analyses.push((root, quick));
+            }
+        }
+        analyses
+    }
+
+    pub(crate) fn has_found(&self) {
+        self.drop_unwanted();
+        self.has_news.notify_one();
+    }
+
+    pub(crate) fn has_planned(&self, path: &Path) {
+        locked(&self.planned).insert(path.to_owned());
+        self.has_news.notify_one();
+        if self.abilities().refreshes_lenses {
+            let client = self.client.clone();
+            tokio::spawn(async move { client.code_lens_refresh().await });
+        }
+    }
+
+    /// Waits for an analysis to end, and gives the roots that have been planned since the last call.
+    pub(crate) async fn news(&self) -> BTreeSet<PathBuf> {
+        self.has_news.notified().await;
+        std::mem::take(&mut locked(&self.planned))
+    }
+
+    pub(crate) fn report_failure(&self, path: &Path, panic: &JoinError) {
+        let message = format!("waypath has a fault, and could not analyse {}: {panic}", path.display());
+        let client = self.client.clone();
+        tokio::spawn(async move { client.log_message(MessageType::ERROR, message).await });
+    }
+}
