@@ -1,1 +1,14 @@
-//! End-to-end tests.
+//! End-to-end tests: the built binary, run as a user would run it.
+
+mod check;
+mod config;
+mod cover;
+mod generate;
+mod getting_started;
+mod input;
+mod inspect;
+mod models;
+mod output;
+#[cfg(unix)]
+mod terminal;
+mod text;

@@ -2,7 +2,7 @@ use std::io::{Read, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use portable_pty::{Child, CommandBuilder, ExitStatus, MasterPty, PtySize, native_pty_system};
+use portable_pty::{Child, CommandBuilder, ExitStatus, PtySize, native_pty_system};
 
 use crate::{Folder, LOOKS, binary, words};
 
@@ -12,7 +12,6 @@ const SILENCE: Duration = Duration::from_secs(120);
 /// `waypath` running on a pseudo-terminal. It is killed when this is dropped.
 pub struct Terminal {
     child: Box<dyn Child + Send + Sync>,
-    master: Box<dyn MasterPty + Send>,
     keys: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
     parser: vt100::Parser,
@@ -21,7 +20,12 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn start(folder: &Folder, line: &str, (columns, rows): (u16, u16), variables: &[(&str, &str)]) -> Self {
+    pub fn start(
+        folder: &Folder,
+        line: &str,
+        (columns, rows): (u16, u16),
+        variables: &[(&str, &str)],
+    ) -> Self {
         let pty = native_pty_system().openpty(PtySize { rows, cols: columns, ..PtySize::default() }).unwrap();
         let mut command = CommandBuilder::new(binary());
         command.args(words(line));
@@ -39,8 +43,9 @@ impl Terminal {
                 && sender.send(buffer[..count].to_vec()).is_ok()
             {}
         });
-        let (keys, parser) = (pty.master.take_writer().unwrap(), vt100::Parser::new(rows, columns, 0));
-        Self { child, master: pty.master, keys, output, parser, bytes: Vec::new() }
+        let keys = pty.master.take_writer().unwrap();
+        let parser = vt100::Parser::new(rows.try_into().unwrap(), columns.try_into().unwrap(), 0);
+        Self { child, keys, output, parser, bytes: Vec::new() }
     }
 
     pub fn screen(&self) -> &vt100::Screen {
@@ -51,16 +56,16 @@ impl Terminal {
         self.keys.write_all(keys.as_bytes()).and_then(|()| self.keys.flush()).unwrap();
     }
 
-    pub fn resize(&mut self, (columns, rows): (u16, u16)) {
-        self.parser.screen_mut().set_size(rows, columns);
-        self.master.resize(PtySize { rows, cols: columns, ..PtySize::default() }).unwrap();
-    }
-
     /// Takes in more output, and tells whether there was any.
     #[track_caller]
     fn advance(&mut self) -> bool {
         let received = self.output.recv_timeout(SILENCE);
-        assert_ne!(received, Err(RecvTimeoutError::Timeout), "it hangs, showing:\n{}", self.screen().contents());
+        assert_ne!(
+            received,
+            Err(RecvTimeoutError::Timeout),
+            "it hangs, showing:\n{}",
+            self.screen().contents()
+        );
         let Ok(bytes) = received else { return false };
         self.parser.process(&bytes);
         self.bytes.extend(bytes);

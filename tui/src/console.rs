@@ -1,6 +1,7 @@
-//! Standard error, and the exit code that what was said there adds up to.
+//! What lasts through a run: standard error, the exit code so far, and the files that were read.
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use waypath_core::diagnostic::{Diagnostic, Severity};
@@ -22,11 +23,12 @@ enum Outcome {
 pub(crate) struct Console {
     stderr: Output<'static>,
     outcome: Outcome,
+    inputs: Vec<PathBuf>,
 }
 
 impl Console {
     pub(crate) fn new() -> Self {
-        Self { stderr: Output::stderr(), outcome: Outcome::Success }
+        Self { stderr: Output::stderr(), outcome: Outcome::Success, inputs: Vec::new() }
     }
 
     pub(crate) fn exit_code(&self) -> ExitCode {
@@ -35,6 +37,15 @@ impl Console {
 
     pub(crate) fn is_clean(&self) -> bool {
         self.outcome == Outcome::Success
+    }
+
+    pub(crate) fn note_inputs(&mut self, sources: &Sources) {
+        self.inputs.extend(sources.ids().map(|file| sources.path(file).to_owned()));
+    }
+
+    pub(crate) fn is_input(&self, path: &Path) -> bool {
+        let Ok(path) = path.canonicalize() else { return false };
+        self.inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == path))
     }
 
     /// Makes the run end with exit code 1, for an error that the results themselves show.
@@ -66,7 +77,7 @@ impl Console {
     }
 
     /// If standard error is closed, there is nowhere left to say so.
-    pub(crate) fn print(&mut self, write: impl FnOnce(&mut Output<'_>) -> io::Result<()>) {
+    fn print(&mut self, write: impl FnOnce(&mut Output<'_>) -> io::Result<()>) {
         write(&mut self.stderr).and_then(|()| self.stderr.flush()).ok();
     }
 }

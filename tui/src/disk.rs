@@ -14,10 +14,11 @@ pub(crate) struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<String> {
-        if !fs::metadata(path)?.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
+        match fs::metadata(path)? {
+            found if found.is_file() => read_file(path),
+            found if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+            _ => Err(io::Error::new(io::ErrorKind::Unsupported, "it is not a regular file")),
         }
-        read_file(path)
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {

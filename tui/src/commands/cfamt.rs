@@ -3,7 +3,6 @@ use std::slice::from_ref;
 
 use serde::Serialize;
 use waypath_core::criteria::Cfamt;
-use waypath_core::source::Sources;
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -30,15 +29,17 @@ pub(crate) struct Mapped {
     pub(crate) table: Cfamt,
 }
 
+impl AsRef<Subject> for Mapped {
+    fn as_ref(&self) -> &Subject {
+        &self.subject
+    }
+}
+
 impl Report for Mapped {
     const FORMATS: &[Format<Self>] = &[
         Format { name: "text", about: "A table to read", write: write_text },
         Format { name: "json", about: "For programs", write: write_json },
     ];
-
-    fn sources(&self) -> &Sources {
-        self.subject.sources()
-    }
 }
 
 impl Args {
@@ -50,23 +51,17 @@ impl Args {
 }
 
 fn write_text(out: &mut Output<'_>, tables: &[Mapped]) -> io::Result<()> {
-    text::sections(
-        out,
-        tables,
-        |report| &report.subject,
-        |out, mapped| {
-            out.end_line()?;
-            let columns =
-                [Column::new("Node").styled(NAME), Column::new("Activity"), Column::new("Predicate")];
-            let mut table = Table::new(columns);
-            let null = ["NULL".to_owned()];
-            for row in &mapped.table.rows {
-                let predicates = if row.predicates.is_empty() { &null[..] } else { &row.predicates };
-                table.row_of_lists(out, [from_ref(&row.label), from_ref(&row.activity), predicates])?;
-            }
-            table.finish(out)
-        },
-    )
+    text::sections(out, tables, |out, mapped| {
+        out.end_line()?;
+        let columns = [Column::new("Node").styled(NAME), Column::new("Activity"), Column::new("Predicate")];
+        let mut table = Table::new(columns);
+        let null = ["NULL".to_owned()];
+        for row in &mapped.table.rows {
+            let predicates = if row.predicates.is_empty() { &null[..] } else { &row.predicates };
+            table.row_of_lists(out, [from_ref(&row.label), from_ref(&row.activity), predicates])?;
+        }
+        table.finish(out)
+    })
 }
 
 fn write_json(out: &mut Output<'_>, tables: &[Mapped]) -> io::Result<()> {

@@ -35,10 +35,6 @@ impl Report for Checked {
         Format { name: "text", about: "Each with its line of source", write: write_text },
         Format { name: "json", about: "For programs", write: write_json },
     ];
-
-    fn sources(&self) -> &Sources {
-        &self.sources
-    }
 }
 
 impl Args {
@@ -51,6 +47,7 @@ impl Args {
                     Checked { sources: file.sources, diagnostics: file.diagnostics, models: 0 }
                 }
             };
+            console.note_inputs(&checked.sources);
             checked.diagnostics = seen.new_among(&checked.sources, checked.diagnostics);
             if checked.diagnostics.iter().any(|found| found.severity == Severity::Error) {
                 console.note_fault();

@@ -6,12 +6,11 @@ use waypath_core::diagnostic::Severity;
 use waypath_core::export::json::Writer;
 use waypath_core::plan::{self, Suite};
 use waypath_core::project::TestFiles;
-use waypath_core::source::Sources;
 
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::formats::{Destination, Format, Report};
-use crate::input::{self, Inputs, Opened, Subject};
+use crate::input::{Inputs, Opened, Subject};
 use crate::output::Output;
 use crate::selection::Goals;
 use crate::{progress, text};
@@ -50,8 +49,12 @@ pub(crate) struct Measured {
     pub(crate) subject: Subject,
     pub(crate) suite: Suite,
     pub(crate) invalid: Vec<Invalid>,
-    /// With those of the tests.
-    sources: Sources,
+}
+
+impl AsRef<Subject> for Measured {
+    fn as_ref(&self) -> &Subject {
+        &self.subject
+    }
 }
 
 impl Report for Measured {
@@ -59,10 +62,6 @@ impl Report for Measured {
         Format { name: "text", about: "Tables to read", write: text::coverage::write },
         Format { name: "json", about: "For programs", write: write_json },
     ];
-
-    fn sources(&self) -> &Sources {
-        &self.sources
-    }
 }
 
 impl Args {
@@ -98,11 +97,8 @@ impl Args {
         if subjects.is_empty() {
             return Ok(());
         }
-        let named = (!self.tests.is_empty()).then(|| input::test_files(&self.tests, console));
-        let doing = format!("Replaying the tests of {}", opened.file().path().display());
-        let tests = progress::during(&doing, |_| opened.tests(named.as_deref()))?;
-        console
-            .report(tests.sources(), &opened.relevant_with(&tests, opened.file().test_diagnostics(&tests)));
+        let named = Some(&self.tests[..]).filter(|named| !named.is_empty());
+        let tests = opened.tests(named, console)?;
 
         // Named tests are for some diagrams of a file, and say nothing about the others.
         let is_meant = |subject: &Subject| !tests.models()[subject.index].scripts.is_empty();
@@ -132,7 +128,7 @@ impl Args {
                 file.display()
             ));
         }
-        Ok(Measured { subject, suite, invalid: own.invalid.clone(), sources: tests.sources().clone() })
+        Ok(Measured { subject, suite, invalid: own.invalid.clone() })
     }
 
     fn shortfall(&self, Measured { subject, suite, .. }: &Measured) -> Option<String> {
@@ -145,7 +141,7 @@ impl Args {
 
 fn write_json(out: &mut Output<'_>, results: &[Measured]) -> io::Result<()> {
     let mut writer = Writer::new(out)?;
-    for Measured { subject, suite, invalid, .. } in results {
+    for Measured { subject, suite, invalid } in results {
         writer.covered(&subject.path(), subject.machine(), suite, invalid)?;
     }
     writer.finish().map(drop)

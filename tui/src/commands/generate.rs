@@ -4,12 +4,11 @@ use std::path::PathBuf;
 use waypath_core::export::json::Writer;
 use waypath_core::plan::{self, Options, Suite, Test};
 use waypath_core::project::{Settings, TestFiles};
-use waypath_core::source::Sources;
 
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::formats::{self, Destination, Format, Report};
-use crate::input::{self, Inputs, Opened, Subject};
+use crate::input::{Inputs, Opened, Subject};
 use crate::output::Output;
 use crate::selection::{Goals, at_least_one};
 use crate::shard::Shard;
@@ -46,8 +45,6 @@ pub(crate) struct Args {
 pub(crate) struct Planned {
     pub(crate) subject: Subject,
     pub(crate) suite: Suite,
-    /// With those of the tests that were extended.
-    sources: Sources,
     reset_cost: u64,
     /// The tests of this shard.
     share: Option<Vec<Test>>,
@@ -60,16 +57,18 @@ impl Planned {
     }
 }
 
+impl AsRef<Subject> for Planned {
+    fn as_ref(&self) -> &Subject {
+        &self.subject
+    }
+}
+
 impl Report for Planned {
     const FORMATS: &[Format<Self>] = &[
         Format { name: "text", about: "Tables to read", write: text::suite::write },
         Format { name: "json", about: "For programs, and for cover", write: write_json },
         Format { name: "seq", about: "A test a line, to edit by hand", write: formats::seq::write },
     ];
-
-    fn sources(&self) -> &Sources {
-        &self.sources
-    }
 }
 
 impl Args {
@@ -104,10 +103,7 @@ impl Args {
         if self.extend.is_empty() || !is_sound {
             return Ok(None);
         }
-        let tests = opened.tests(Some(&input::test_files(&self.extend, console)))?;
-        console
-            .report(tests.sources(), &opened.relevant_with(&tests, opened.file().test_diagnostics(&tests)));
-        Ok(Some(tests))
+        opened.tests(Some(&self.extend), console).map(Some)
     }
 
     fn options(&self, config: &Settings) -> Options {
@@ -129,8 +125,7 @@ impl Args {
         let suite = progress::during(&doing, |work| plan::generate(subject.machine(), &options, given, work))
             .map_err(|error| Failure::new(format!("{}: {error}", subject.place())))?;
         console.report(subject.sources(), &subject.file.apply_levels(suite.faults.clone()));
-        let sources = existing.map_or(subject.sources(), TestFiles::sources).clone();
-        Ok(Planned { subject, suite, sources, reset_cost: options.reset_cost, share: None })
+        Ok(Planned { subject, suite, reset_cost: options.reset_cost, share: None })
     }
 }
 

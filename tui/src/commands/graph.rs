@@ -4,7 +4,6 @@ use std::io;
 use serde::Serialize;
 use waypath_core::layout::Layout;
 use waypath_core::model::{Edge, EdgeId, Model, ModelKind, Node};
-use waypath_core::source::Sources;
 
 use crate::console::Console;
 use crate::diagram::{Diagram, Emphasis, Glyphs};
@@ -34,16 +33,18 @@ pub(crate) struct Graph {
     glyphs: Glyphs,
 }
 
+impl AsRef<Subject> for Graph {
+    fn as_ref(&self) -> &Subject {
+        &self.subject
+    }
+}
+
 impl Report for Graph {
     const FORMATS: &[Format<Self>] = &[
         Format { name: "text", about: "A drawing, or the tables if it does not fit", write: write_drawing },
         Format { name: "table", about: "A table of nodes and one of arrows", write: write_tables },
         Format { name: "json", about: "For programs", write: write_json },
     ];
-
-    fn sources(&self) -> &Sources {
-        self.subject.sources()
-    }
 }
 
 impl Args {
@@ -76,47 +77,34 @@ fn write_size(out: &mut Output<'_>, model: &Model) -> io::Result<()> {
 }
 
 fn write_drawing(out: &mut Output<'_>, graphs: &[Graph]) -> io::Result<()> {
-    text::sections(
-        out,
-        graphs,
-        |report| &report.subject,
-        |out, graph| {
-            let model = graph.subject.model();
-            let calls =
-                model.nodes().filter(|(_, node)| node.children.iter().any(|&child| model.node(child).called));
-            let layout = (drawn_nodes(model).count() + drawn_edges(model).count() <= MOST_DRAWN)
-                .then(|| Layout::new(model, &calls.map(|(id, _)| id).collect(), None))
-                .filter(|layout| layout.hidden_nodes() == 0);
-            let Some(layout) = layout else {
-                write_model_tables(out, model)?;
-                return text::line(out, FAINT, "It is too large to draw.");
-            };
-            let needed = layout.bounds().width as usize;
-            if out.width().is_some_and(|width| needed > width) {
-                write_model_tables(out, model)?;
-                return text::line(
-                    out,
-                    FAINT,
-                    &format!("The drawing needs {needed} columns. To see it, pipe it into `less -S`."),
-                );
-            }
-            out.end_line()?;
-            out.paint_printable(
-                PLAIN,
-                &Diagram::new(layout).to_text(graph.glyphs, &|_| Emphasis::default()),
-            )?;
-            write_size(out, model)
-        },
-    )
+    text::sections(out, graphs, |out, graph| {
+        let model = graph.subject.model();
+        let calls =
+            model.nodes().filter(|(_, node)| node.children.iter().any(|&child| model.node(child).called));
+        let layout = (drawn_nodes(model).count() + drawn_edges(model).count() <= MOST_DRAWN)
+            .then(|| Layout::new(model, &calls.map(|(id, _)| id).collect(), None))
+            .filter(|layout| layout.hidden_nodes() == 0);
+        let Some(layout) = layout else {
+            write_model_tables(out, model)?;
+            return text::line(out, FAINT, "It is too large to draw.");
+        };
+        let needed = layout.bounds().width as usize;
+        if out.width().is_some_and(|width| needed > width) {
+            write_model_tables(out, model)?;
+            return text::line(
+                out,
+                FAINT,
+                &format!("The drawing needs {needed} columns. To see it, pipe it into `less -S`."),
+            );
+        }
+        out.end_line()?;
+        out.paint_printable(PLAIN, &Diagram::new(layout).to_text(graph.glyphs, &|_| Emphasis::default()))?;
+        write_size(out, model)
+    })
 }
 
 fn write_tables(out: &mut Output<'_>, graphs: &[Graph]) -> io::Result<()> {
-    text::sections(
-        out,
-        graphs,
-        |report| &report.subject,
-        |out, graph| write_model_tables(out, graph.subject.model()),
-    )
+    text::sections(out, graphs, |out, graph| write_model_tables(out, graph.subject.model()))
 }
 
 fn write_model_tables(out: &mut Output<'_>, model: &Model) -> io::Result<()> {

@@ -3,7 +3,6 @@ use std::io::{self, Write};
 use serde::Serialize;
 use waypath_core::criteria::{BasicPaths, basic_paths, count_basic_paths};
 use waypath_core::diagnostic::Severity;
-use waypath_core::source::Sources;
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -42,15 +41,17 @@ struct Found {
     listed: Option<BasicPaths>,
 }
 
+impl AsRef<Subject> for Found {
+    fn as_ref(&self) -> &Subject {
+        &self.subject
+    }
+}
+
 impl Report for Found {
     const FORMATS: &[Format<Self>] = &[
         Format { name: "text", about: "A path a line, in the labels of the CFAMT", write: write_text },
         Format { name: "json", about: "For programs", write: write_json },
     ];
-
-    fn sources(&self) -> &Sources {
-        self.subject.sources()
-    }
 }
 
 impl Args {
@@ -85,22 +86,20 @@ fn write_text(out: &mut Output<'_>, results: &[Found]) -> io::Result<()> {
     if results.iter().all(|found| found.listed.is_none()) {
         return write_counts(out, results);
     }
-    text::sections(
-        out,
-        results,
-        |report| &report.subject,
-        |out, found| {
-            let Some(listed) = &found.listed else { return Ok(()) };
-            out.end_line()?;
-            for path in &listed.paths {
-                text::paragraph(out, (NAME, &format!("{}: ", path.id)), (PLAIN, &path.labels.join(" -> ")))?;
-            }
-            out.end_line()?;
-            let paths = counted(listed.paths.len(), "basic path");
-            let more = ", the shortest of more. --limit lists more, and --count tells how many there are";
-            text::line(out, PLAIN, &format!("{paths}{}.", if listed.is_cut { more } else { "" }))
-        },
-    )
+    text::sections(out, results, |out, found| {
+        let Some(listed) = &found.listed else { return Ok(()) };
+        out.end_line()?;
+        for path in &listed.paths {
+            text::paragraph(out, (NAME, &format!("{}: ", path.id)), (PLAIN, &path.labels.join(" -> ")))?;
+        }
+        out.end_line()?;
+        let count = listed.paths.len();
+        if !listed.is_cut {
+            return text::line(out, PLAIN, &format!("{}.", counted(count, "basic path")));
+        }
+        let advice = "--limit lists more, and --count tells how many there are";
+        text::line(out, PLAIN, &format!("Only the {count} shortest basic paths are listed. {advice}."))
+    })
 }
 
 /// The bare number for one model; for several, each number and its model, as `wc` does.

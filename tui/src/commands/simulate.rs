@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use serde::Serialize;
 use waypath_core::diagnostic::Severity;
 use waypath_core::plan::{self, Simulation};
-use waypath_core::source::Sources;
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -43,15 +42,17 @@ struct Run {
     simulation: Simulation,
 }
 
+impl AsRef<Subject> for Run {
+    fn as_ref(&self) -> &Subject {
+        &self.subject
+    }
+}
+
 impl Report for Run {
     const FORMATS: &[Format<Self>] = &[
         Format { name: "text", about: "A table to read", write: write_text },
         Format { name: "json", about: "For programs", write: write_json },
     ];
-
-    fn sources(&self) -> &Sources {
-        self.subject.sources()
-    }
 }
 
 impl Args {
@@ -83,29 +84,21 @@ impl Run {
 }
 
 fn write_text(out: &mut Output<'_>, runs: &[Run]) -> io::Result<()> {
-    text::sections(
-        out,
-        runs,
-        |report| &report.subject,
-        |out, Run { subject, events, simulation }| {
-            let refused = simulation.refused.iter().map(|&(step, _)| (step, "not enabled"));
-            let ambiguous = simulation.ambiguous.iter().map(|&step| (step, "took the first of several ways"));
-            let notes: HashMap<usize, &str> = refused.chain(ambiguous).collect();
-            out.end_line()?;
-            let [event, active, note] = ["Event", "Active", "Note"].map(Column::new);
-            let mut table = Table::new([Column::number("#"), event, active, note.styled(DOUBTFUL)]);
-            let events = std::iter::once("(start)").chain(events.iter().map(String::as_str));
-            for (step, (event, nodes)) in events.zip(&simulation.states).enumerate() {
-                let active: Vec<String> =
-                    nodes.iter().map(|&node| subject.machine().node_name(node)).collect();
-                table.row(
-                    out,
-                    [&step.to_string(), event, &active.join(", "), notes.get(&step).unwrap_or(&"")],
-                )?;
-            }
-            table.finish(out)
-        },
-    )
+    text::sections(out, runs, |out, Run { subject, events, simulation }| {
+        let refused = simulation.refused.iter().map(|&(step, _)| (step, "not enabled"));
+        let ambiguous = simulation.ambiguous.iter().map(|&step| (step, "took the first of several ways"));
+        let notes: HashMap<usize, &str> = refused.chain(ambiguous).collect();
+        out.end_line()?;
+        let [event, active, note] = ["Event", "Active", "Note"].map(Column::new);
+        let mut table = Table::new([Column::number("#"), event, active, note.styled(DOUBTFUL)]);
+        let events = std::iter::once("(start)").chain(events.iter().map(String::as_str));
+        for (step, (event, nodes)) in events.zip(&simulation.states).enumerate() {
+            let active: Vec<String> = nodes.iter().map(|&node| subject.machine().node_name(node)).collect();
+            table
+                .row(out, [&step.to_string(), event, &active.join(", "), notes.get(&step).unwrap_or(&"")])?;
+        }
+        table.finish(out)
+    })
 }
 
 fn write_json(out: &mut Output<'_>, runs: &[Run]) -> io::Result<()> {

@@ -7,7 +7,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use waypath_core::source::Sources;
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -23,9 +22,6 @@ pub(crate) struct Format<T> {
 /// What a command makes of one model or file.
 pub(crate) trait Report: Sized + 'static {
     const FORMATS: &'static [Format<Self>];
-
-    /// The files that it was made from.
-    fn sources(&self) -> &Sources;
 }
 
 /// `--format` and `--output`.
@@ -56,18 +52,11 @@ impl<T: Report> Destination<T> {
             None => output::to_stdout(write),
             // The last good results are worth more than none.
             Some(_) if reports.is_empty() && !console.is_clean() => Ok(()),
-            Some(path) if is_source(path, reports) => {
+            Some(path) if console.is_input(path) => {
                 Err(Failure::new(format!("{} is an input, so it is not overwritten", path.display()))
                     .with_help("give --output another file"))
             }
             Some(path) => output::to_file(path, write),
         }
     }
-}
-
-fn is_source<T: Report>(path: &Path, reports: &[T]) -> bool {
-    let Ok(path) = path.canonicalize() else { return false };
-    let mut read =
-        reports.iter().map(T::sources).flat_map(|sources| sources.ids().map(|file| sources.path(file)));
-    read.any(|source| source.canonicalize().is_ok_and(|source| source == path))
 }

@@ -48,9 +48,13 @@ impl Inputs {
     pub(crate) fn files(&self, depth: Option<usize>, console: &mut Console) -> Vec<Opened> {
         let (mut files, mut seen) = (Vec::new(), Seen::default());
         self.for_each(depth, console, |found, console| match found {
-            Found::TooLarge(document) => console.report(&document.sources, &document.diagnostics),
+            Found::TooLarge(document) => {
+                console.note_inputs(&document.sources);
+                console.report(&document.sources, &document.diagnostics);
+            }
             Found::File(opened) => {
                 let sources = opened.file().sources();
+                console.note_inputs(sources);
                 let relevant = opened.relevant(opened.file().read_diagnostics());
                 console.report(sources, &seen.new_among(sources, relevant));
                 files.push(opened);
@@ -77,7 +81,7 @@ impl Inputs {
                     holds_any = true;
                     continue;
                 }
-                match progress::during(&format!("Reading {}", file.display()), |_| open(&file, depth)) {
+                match open(&file, depth) {
                     Ok(file) if is_folder && holds_no_model(file.document()) => continue,
                     Ok(file) => match Opened::new(Arc::new(file), self.model.as_deref()) {
                         Ok(opened) => {
@@ -105,7 +109,10 @@ impl Inputs {
 }
 
 fn open(path: &Path, depth: Option<usize>) -> io::Result<ModelFile> {
-    Ok(ModelFile::open(disk::name_of(path), &disk::read_named(path)?, &Disk, depth))
+    let (text, path) = (disk::read_named(path)?, disk::name_of(path));
+    Ok(progress::during(&format!("Reading {}", path.display()), |_| {
+        ModelFile::open(path, &text, &Disk, depth)
+    }))
 }
 
 fn is_model_file(path: &Path) -> bool {
@@ -136,7 +143,7 @@ fn search(folder: &Path, is_wanted: fn(&Path) -> bool, console: &mut Console) ->
 }
 
 /// `paths`, with the test files under each folder in its place.
-pub(crate) fn test_files(paths: &[PathBuf], console: &mut Console) -> Vec<PathBuf> {
+fn test_files(paths: &[PathBuf], console: &mut Console) -> Vec<PathBuf> {
     let is_tests = |path: &Path| project::is_test_path(path) && !is_model_file(path);
     paths
         .iter()

@@ -10,8 +10,10 @@ use waypath_core::model::Model;
 use waypath_core::project::{ModelFile, TestFiles};
 use waypath_core::source::{Sources, Span};
 
+use crate::console::Console;
 use crate::disk::{Disk, Named};
 use crate::failure::Failure;
+use crate::progress;
 
 /// One model, and the file that it is in.
 #[derive(Clone)]
@@ -114,11 +116,23 @@ impl Opened {
         self.relevant(found)
     }
 
-    /// Runs the tests in files that the user named, or with `None` those that the file has by itself.
-    pub(crate) fn tests(&self, named: Option<&[PathBuf]>) -> Result<TestFiles, Failure> {
-        let Some(paths) = named else { return Ok(self.file.tests(&Disk)) };
-        let tests = self.file.tests_in(paths, self.chosen.unwrap_or(0), &Named);
-        tests.map_err(|unread| Failure::reading(&unread.path, &unread.error))
+    /// Runs the tests that the user named, or with `None` those that the file has by itself. What is wrong with
+    /// them goes to the console.
+    pub(crate) fn tests(
+        &self,
+        named: Option<&[PathBuf]>,
+        console: &mut Console,
+    ) -> Result<TestFiles, Failure> {
+        let paths = named.map(|named| super::test_files(named, console));
+        let doing = format!("Replaying the tests of {}", self.file.path().display());
+        let tests = progress::during(&doing, |_| match &paths {
+            Some(paths) => self.file.tests_in(paths, self.chosen.unwrap_or(0), &Named),
+            None => Ok(self.file.tests(&Disk)),
+        });
+        let tests = tests.map_err(|unread| Failure::reading(&unread.path, &unread.error))?;
+        console.note_inputs(tests.sources());
+        console.report(tests.sources(), &self.relevant_with(&tests, self.file.test_diagnostics(&tests)));
+        Ok(tests)
     }
 
     fn model_at(&self, place: Span) -> Option<usize> {

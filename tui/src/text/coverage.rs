@@ -11,10 +11,10 @@ use crate::commands::cover::Measured;
 use crate::output::Output;
 
 pub(crate) fn write(out: &mut Output<'_>, results: &[Measured]) -> io::Result<()> {
-    sections(out, results, |measured| &measured.subject, write_one)
+    sections(out, results, write_one)
 }
 
-fn write_one(out: &mut Output<'_>, Measured { subject, suite, invalid, .. }: &Measured) -> io::Result<()> {
+fn write_one(out: &mut Output<'_>, Measured { subject, suite, invalid }: &Measured) -> io::Result<()> {
     write_invalid(out, invalid)?;
     goals::write_missed(out, subject, suite)?;
     suite::write_notes(out, suite)?;

@@ -9,7 +9,7 @@ use anstyle::Style;
 use waypath_core::diagnostic::{Code, Diagnostic, Severity};
 use waypath_core::source::{FileId, Sources, Span};
 
-use super::{BAD, DOUBTFUL, NAME, PLAIN, is_control, paragraph, printable, wrap};
+use super::{BAD, DOUBTFUL, NAME, PLAIN, STRONG, is_control, paragraph, printable, wrap};
 use crate::output::Output;
 
 /// How wide a source line may be in a file or a pipe.
@@ -47,9 +47,25 @@ pub(crate) fn write_all<'a>(
     let renderer = renderer.term_width(out.width().unwrap_or(DEFAULT_WIDTH));
     let mut places = Places::new(sources);
     for diagnostic in diagnostics {
+        write_title(out, diagnostic)?;
         let rendered = render(&renderer, &mut places, diagnostic, out.width());
         out.paint_printable(PLAIN, &rendered)?;
         out.end_line()?;
+        out.end_line()?;
+    }
+    Ok(())
+}
+
+/// The renderer would hang further lines under the message, where a long code leaves them little room.
+fn write_title(out: &mut Output<'_>, diagnostic: &Diagnostic) -> io::Result<()> {
+    let label = format!("{}[{}]:", diagnostic.severity.name(), diagnostic.code.name());
+    let title = format!("{label} {}", printable(&diagnostic.message));
+    let room = out.width().map_or(usize::MAX, |width| width.max(label.len()));
+    for (number, line) in wrap::lines(&title, room, "    ").iter().enumerate() {
+        let (label, message) =
+            line.split_at_checked(if number == 0 { label.len() } else { 0 }).unwrap_or(("", line));
+        out.paint_printable(style(diagnostic.severity), label)?;
+        out.paint_printable(STRONG, message)?;
         out.end_line()?;
     }
     Ok(())
@@ -70,14 +86,11 @@ fn render(
         let room = width.map_or(usize::MAX, |width| width.saturating_sub(indent).max(wrap::LEAST_ROOM));
         wrap::lines(&printable(text), room, "").join("\n")
     };
-    let code = diagnostic.code.name();
-    let title_indent = diagnostic.severity.name().len() + code.len() + "[]: ".len();
-    let title = level.primary_title(wrapped(&diagnostic.message, title_indent)).id(code);
     let main = places.excerpt(diagnostic.span);
     let note_indent = main.line.to_string().len() + " = help: ".len();
     let is_about_file =
         diagnostic.span.range() == (0..0) && matches!(diagnostic.code, Code::NoModel | Code::TooLarge);
-    let mut group = Group::with_title(title);
+    let mut group = Group::with_level(level);
     group = if is_about_file {
         group.element(annotate_snippets::Origin::path(main.path))
     } else {

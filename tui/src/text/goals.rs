@@ -41,7 +41,8 @@ pub(super) fn write_missed(out: &mut Output<'_>, subject: &Subject, suite: &Suit
 pub(super) fn share_covered(suite: &Suite) -> String {
     let mut criteria: Vec<&str> = suite.criteria.iter().map(|criterion| criterion.name()).collect();
     criteria.extend(suite.goals.last().map(|goal| goal.criterion).filter(|&last| last == "target"));
-    let goals = counted(suite.goals.len(), &format!("{} goal", criteria.join(" and ")));
+    let noun = format!("{} goal", criteria.join(" and "));
+    let goals = counted(suite.goals.len(), &noun);
     let missed =
         MISSED.iter().map(|&(status, ..)| (status, suite.count(status))).filter(|&(_, count)| count > 0);
     let missed: Vec<_> =
@@ -50,7 +51,8 @@ pub(super) fn share_covered(suite: &Suite) -> String {
         covered if !missed.is_empty() => {
             format!("{} of {goals} ({})", HumanCount(covered as u64), missed.join(", "))
         }
-        0 | 1 => goals,
+        0 => format!("no {noun}s"),
+        1 => goals,
         _ => format!("all {goals}"),
     }
 }

@@ -71,10 +71,9 @@ pub(crate) fn line(out: &mut Output<'_>, style: Style, text: &str) -> io::Result
 }
 
 /// Writes a section for each model, under its title and its file.
-pub(crate) fn sections<T>(
+pub(crate) fn sections<T: AsRef<Subject>>(
     out: &mut Output<'_>,
     reports: &[T],
-    subject_of: fn(&T) -> &Subject,
     mut write: impl FnMut(&mut Output<'_>, &T) -> io::Result<()>,
 ) -> io::Result<()> {
     for (number, report) in reports.iter().enumerate() {
@@ -82,7 +81,7 @@ pub(crate) fn sections<T>(
             out.end_line()?;
             out.end_line()?;
         }
-        heading(out, subject_of(report))?;
+        heading(out, report.as_ref())?;
         write(out, report)?;
     }
     Ok(())

@@ -15,7 +15,7 @@ use crate::output::Output;
 const MOST_GOALS_NAMED: usize = 3;
 
 pub(crate) fn write(out: &mut Output<'_>, results: &[Planned]) -> io::Result<()> {
-    sections(out, results, |planned| &planned.subject, write_one)?;
+    sections(out, results, write_one)?;
     if results.len() > 1 {
         let total = size(results.iter().flat_map(Planned::tests));
         out.end_line()?;
@@ -66,9 +66,10 @@ fn write_title(out: &mut Output<'_>, suite: &Suite, test: &Test, is_met: &mut [b
         return paragraph(out, (NAME, &id), (PLAIN, &format!("{steps}, {goals}")));
     }
     paragraph(out, (NAME, &id), (PLAIN, &steps))?;
-    goals
-        .into_iter()
-        .try_for_each(|goal| paragraph(out, (FAINT, "  Covers: "), (PLAIN, &suite.goals[goal].name)))
+    let labels = std::iter::once("  Covers: ").chain(std::iter::repeat("          "));
+    labels
+        .zip(goals)
+        .try_for_each(|(label, goal)| paragraph(out, (FAINT, label), (PLAIN, &suite.goals[goal].name)))
 }
 
 /// Such as `2 tests, 14 steps`.
@@ -84,10 +85,11 @@ pub(crate) fn summary(suite: &Suite) -> String {
     if suite.goals.is_empty() {
         return format!("No tests: the model has {share}.");
     }
-    let mut size = size(suite.added());
-    if suite.given > 0 {
-        size = format!("{size} added to {}", counted(suite.given, "existing test"));
-    }
+    let size = match (size(suite.added()), counted(suite.given, "existing test")) {
+        (added, _) if suite.given == 0 => added,
+        (_, existing) if suite.added().is_empty() => format!("Nothing to add to {existing}"),
+        (added, existing) => format!("{added} added to {existing}"),
+    };
     let has_reset_cost = suite.cost > suite.steps() as u64;
     let (cost, bound) = (HumanCount(suite.cost), HumanCount(suite.lower_bound));
     let verdict = match suite.criteria[..] {

@@ -1,7 +1,14 @@
+use std::collections::BTreeMap;
 use std::io;
+use std::path::Path;
+
+use waypath_core::machine::Machine;
+use waypath_core::plan::{Options, generate};
+use waypath_core::read::read;
+use waypath_core::work::Work;
 
 use super::table::{Column, PAGE_ROWS, Table};
-use super::{PLAIN, paragraph, printable};
+use super::{PLAIN, paragraph, printable, suite};
 use crate::output::Output;
 
 fn written(width: usize, write: impl FnOnce(&mut Output<'_>) -> io::Result<()>) -> String {
@@ -40,7 +47,7 @@ fn the_widest_column_wraps_and_words_stay_whole() {
 
 #[test]
 fn a_word_that_fits_no_line_is_broken_and_nothing_is_lost() {
-    check(&table(12, [Column::new("")], &[["開始開始開始開始"]]), &["  開始開始開", "    始開始"]);
+    check(&table(12, [Column::new("")], &[["開始開始開始開始"]]), &["  開始開始", "    開始開始"]);
 }
 
 #[test]
@@ -72,4 +79,22 @@ fn a_paragraph_hangs_under_its_label() {
 #[test]
 fn nothing_printable_can_steer_a_terminal() {
     assert_eq!(printable("a\x1b[2J\u{9b}\u{202e}b\tc\nd é"), "a\u{fffd}[2J\u{fffd}\u{fffd}b c d é");
+}
+
+#[test]
+fn a_suite_that_is_not_proved_shortest_gives_its_bound() {
+    let text = "stateDiagram\n[*] --> A\nA --> B : in\nB --> C : left\nB --> D : right\n";
+    let machine = Machine::new(read(Path::new("m.mmd"), text, &BTreeMap::new()).models.remove(0));
+    let unproved = |reset_cost| {
+        let mut options = Options::default();
+        options.reset_cost = reset_cost;
+        let mut found = generate(&machine, &options, Vec::new(), &Work::default()).unwrap();
+        found.lower_bound -= 1;
+        suite::summary(&found)
+    };
+    assert_eq!(unproved(0), "2 tests, 4 steps: all 3 transitions goals. No suite has fewer than 3 steps.");
+    assert_eq!(
+        unproved(5),
+        "2 tests, 4 steps: all 3 transitions goals. Cost 14; no suite costs less than 13."
+    );
 }

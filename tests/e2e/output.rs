@@ -1,0 +1,88 @@
+//! Files and pipes that results go to.
+
+use std::process::Stdio;
+
+use waypath_tests::{Folder, Run};
+
+use crate::models::{BROKEN, DOOR, chain};
+
+#[test]
+fn a_file_gets_what_standard_output_would() {
+    let folder = Folder::with("m.puml", DOOR).and("out", "old");
+    for command in ["generate", "generate -f json", "cover", "check", "graph", "cfamt", "paths", "simulate"] {
+        let printed = folder.run(&format!("{command} m.puml")).succeeds().stdout;
+        folder.run(&format!("{command} m.puml -o out")).succeeds().stdout_is("");
+        assert_eq!(folder.read("out"), printed);
+    }
+    folder.run("generate m.puml -o -").stdout_has("T1");
+    assert_eq!(folder.names(), ["m.puml", "out"]);
+}
+
+#[test]
+fn a_broken_model_leaves_the_last_good_file() {
+    let folder = Folder::with("m.puml", BROKEN).and("out.json", "old");
+    folder.run("generate m.puml -f json -o out.json").exits(1);
+    assert_eq!(folder.read("out.json"), "old");
+}
+
+#[test]
+fn an_input_is_never_overwritten() {
+    let folder = Folder::with("m.puml", DOOR).and("m.seq", "open\n").and("bad.puml", BROKEN);
+    folder.run("generate m.puml -o ./m.puml").exits(2).stderr_has("is an input, so it is not overwritten");
+    folder.run("generate m.puml --extend m.seq -f seq -o m.seq").exits(2);
+    folder.run("cover m.puml -o m.seq").exits(2);
+    folder.run("generate m.puml bad.puml -o bad.puml").exits(2);
+    assert_eq!(["m.puml", "m.seq", "bad.puml"].map(|name| folder.read(name)), [DOOR, "open\n", BROKEN]);
+}
+
+#[test]
+fn a_file_that_cannot_be_written_is_exit_code_2() {
+    let folder = Folder::with("m.puml", DOOR).and("kept", "old");
+    folder
+        .run("generate m.puml -o no/out")
+        .exits(2)
+        .stderr_is("error: cannot write no/out: no such file or folder\n");
+    let mut permissions = std::fs::metadata(folder.join("kept")).unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(folder.join("kept"), permissions).unwrap();
+    folder.run("generate m.puml -o kept").exits(2).stderr_is("error: cannot write kept: it is read-only\n");
+    assert_eq!((folder.read("kept"), folder.names().len()), ("old".to_owned(), 2));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_is_replaced_in_one_step_and_keeps_its_links_and_mode() {
+    use std::fs::{self, File, Permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = Folder::with("m.puml", DOOR).and("real", "old");
+    let mode = |name| fs::metadata(folder.join(name)).unwrap().permissions().mode() & 0o777;
+    fs::set_permissions(folder.join("real"), Permissions::from_mode(0o640)).unwrap();
+    symlink("real", folder.join("link")).unwrap();
+    let reader = File::open(folder.join("real")).unwrap();
+    folder.run("generate m.puml -o link").succeeds();
+    assert_eq!(std::io::read_to_string(reader).unwrap(), "old");
+    assert!(folder.join("link").is_symlink() && folder.read("real").contains("T1"));
+    folder.run("generate m.puml -o new").succeeds();
+    assert_eq!([mode("real"), mode("new")], [0o640, mode("m.puml")]);
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure_and_hides_none() {
+    let folder = Folder::with("m.puml", chain(50)).and("bad.puml", BROKEN);
+    let closed = || Stdio::from(std::io::pipe().unwrap().1);
+    for line in
+        ["generate m.puml", "generate m.puml -f json", "graph m.puml -f json", "explain", "completions bash"]
+    {
+        Run::of(folder.command(line).stdout(closed())).succeeds();
+    }
+    Run::of(folder.command("check bad.puml").stdout(closed())).exits(1).stderr_is("");
+    Run::of(folder.command("generate bad.puml").stderr(closed())).exits(1);
+}
+
+#[test]
+fn a_test_of_many_pages_loses_no_step() {
+    let run = Folder::with("m.puml", chain(12_000)).run("generate m.puml").succeeds();
+    let numbers = run.stdout.lines().filter_map(|line| line.split_whitespace().next()?.parse::<usize>().ok());
+    assert!(numbers.eq((0..=12_000).chain([1])), "the steps, and then `1 test`");
+}
