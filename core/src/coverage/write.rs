@@ -85,6 +85,15 @@ impl Stepper<'_> {
         let mut step = self.bare_step(taken);
         let name = |input| self.machine.program.name(input);
         step.inputs = given.iter().map(|(input, value)| Given::new(name(*input), value, step.span)).collect();
+        let plain =
+            config.zip(taken.edges().next()).and_then(|(config, edge)| self.machine.plain_move(config, edge));
+        if plain
+            .as_ref()
+            .is_some_and(|plain| given.is_empty() && matches!(plain.step.trigger, Trigger::Event(_)))
+            && !step.name.text.contains("->")
+        {
+            return (step, plain);
+        }
         let mut ways = self.ways(config, &step, given);
         let is_taken = |way: &Move| are_alike(&way.step, &taken.step);
         if !ways.iter().all(is_taken) {

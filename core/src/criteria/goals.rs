@@ -61,6 +61,8 @@ pub(crate) struct Goals {
     pub(crate) paths: PathTrie,
     pub(super) uses: Uses,
     pub(super) flows: Flows,
+    /// The goals that taking each arrow meets, and those of the rarer marks.
+    by_edge: Vec<SmallVec<[u32; 2]>>,
     by_mark: FxHashMap<Mark, SmallVec<[u32; 2]>>,
 }
 
@@ -86,7 +88,14 @@ impl Goals {
         marks: impl IntoIterator<Item = Mark>,
     ) {
         let goal = self.add(name, subject);
-        marks.into_iter().for_each(|mark| self.by_mark.entry(mark).or_default().push(goal));
+        for mark in marks {
+            if let Mark::Took(edge) = mark {
+                self.by_edge.resize(self.by_edge.len().max(edge.index() + 1), SmallVec::new());
+                self.by_edge[edge.index()].push(goal);
+            } else {
+                self.by_mark.entry(mark).or_default().push(goal);
+            }
+        }
     }
 
     pub(super) fn add_path(&mut self, name: String, start: Option<NodeId>, links: Vec<Link>) -> u32 {
@@ -126,6 +135,7 @@ impl Observer for Goals {
     type Recall = Recall;
 
     fn observe(&self, machine: &Machine, recall: &mut Recall, next: &Move, met: &mut Vec<u32>) {
+        met.extend(next.edges().filter_map(|edge| self.by_edge.get(edge.index())).flatten());
         met.extend(next.step.marks.iter().filter_map(|mark| self.by_mark.get(mark)).flatten());
         self.paths.observe(machine, &mut recall.paths, next, met);
         self.uses.observe(machine, &mut recall.definitions, next, met);

@@ -9,6 +9,7 @@ mod flow;
 mod lens;
 mod lifetimes;
 mod obstacle;
+mod plain;
 mod program;
 mod replay;
 mod run;
@@ -27,6 +28,7 @@ pub(crate) use data::Known;
 pub(crate) use distance::{Distances, Entering, Stops};
 pub(crate) use flow::{Flow, Link, spread};
 pub(crate) use lens::Lens;
+use plain::PlainArrows;
 pub(crate) use program::{Guard, Program};
 pub use replay::Walk;
 pub(crate) use run::{Attempt, Gap, Report};
@@ -53,6 +55,8 @@ pub struct Machine {
     activity: Option<Activity>,
     /// A chart's arrows, sorted by source and then by event, and where those of each source begin.
     by_event: (Vec<EdgeId>, Vec<u32>),
+    plain: PlainArrows,
+    names: OnceLock<Vec<String>>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -86,7 +90,10 @@ impl Machine {
             edges[first..].sort_by_key(|&edge| program.event(edge));
             firsts.push(edges.len() as u32);
         }
-        let mut machine = Self { shape, program, starts, marked_ends, flow, activity, by_event, diagnostics };
+        let (plain, names) = Default::default();
+        let mut machine =
+            Self { plain, names, shape, program, starts, marked_ends, flow, activity, by_event, diagnostics };
+        machine.plain = PlainArrows::new(&machine);
         machine.check_related();
         machine.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
         machine.diagnostics.dedup();
@@ -200,6 +207,9 @@ impl Machine {
         let mut moves = Vec::new();
         if let Some(activity) = &self.activity {
             activity.moves(self, config, attempt, &mut moves);
+            return moves;
+        }
+        if let Some(moves) = self.plain_moves(config).filter(|_| attempt.given.is_empty()) {
             return moves;
         }
         let resting = turns.resting(config);

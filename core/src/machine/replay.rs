@@ -46,6 +46,14 @@ impl Walk {
         let lens = Lens::exact(&machine.program);
         let mut moves: Vec<Move> = Vec::with_capacity(steps.len());
         for (step, given) in steps.iter().zip(&given) {
+            let plain = moves
+                .last()
+                .zip(step.edges().next())
+                .and_then(|(last, edge)| machine.plain_move(&last.after, edge));
+            if let Some(plain) = plain.filter(|plain| given.is_empty() && plain.step.marks == step.marks) {
+                moves.push(plain);
+                continue;
+            }
             let allows_ignored = step.edges().next().is_none();
             let mut attempt = Attempt { lens: &lens, given, allows_ignored, report };
             let mut ways =

@@ -9,6 +9,9 @@ use crate::model::{EdgeId, Model, ModelKind, NodeId, NodeKind, Rules};
 pub(crate) struct Shape {
     pub(crate) model: Arc<Model>,
     pub(crate) tree: Tree,
+    /// By node, apart from the nodes themselves, which are too large to look at on every step.
+    kinds: Vec<NodeKind>,
+    pub(crate) has_notes: bool,
     outgoing: Vec<EdgeId>,
     first_outgoing: Vec<u32>,
     /// For each node, the child by which it is entered and whether it has a final state to wait for.
@@ -24,7 +27,11 @@ impl Shape {
         model.edges().for_each(|(_, edge)| first_outgoing[edge.from.index() + 1] += 1);
         (1..first_outgoing.len()).for_each(|at| first_outgoing[at] += first_outgoing[at - 1]);
         let insides = vec![(None, false); model.node_count()];
-        let mut shape = Self { model: Arc::clone(&model), tree, outgoing, first_outgoing, insides };
+        let kinds = model.nodes().map(|(_, node)| node.kind).collect();
+        let has_notes = model.nodes().any(|(_, node)| node.notes.is_some())
+            || model.edges().any(|(_, edge)| edge.notes.is_some());
+        let mut shape =
+            Self { model: Arc::clone(&model), tree, kinds, has_notes, outgoing, first_outgoing, insides };
         for at in (0..shape.tree.nodes().len()).rev() {
             let node = shape.tree.nodes()[at];
             let Some(parent) = model.node(node).parent else { continue };
@@ -48,7 +55,7 @@ impl Shape {
     }
 
     pub(crate) fn kind(&self, node: NodeId) -> NodeKind {
-        self.model.node(node).kind
+        self.kinds[node.index()]
     }
 
     pub(crate) fn is_executable(&self) -> bool {
@@ -75,9 +82,11 @@ impl Shape {
 
     /// The arrow by which a start marker is left at once, with no step of its own.
     pub(crate) fn passes_through(&self, node: NodeId) -> Option<EdgeId> {
-        let drawn = self.model.node(node);
-        let (NodeKind::Initial, &[edge]) = (drawn.kind, self.outgoing(node)) else { return None };
-        let arrow = self.model.edge(edge);
+        if self.kind(node) != NodeKind::Initial {
+            return None;
+        }
+        let &[edge] = self.outgoing(node) else { return None };
+        let (drawn, arrow) = (self.model.node(node), self.model.edge(edge));
         let is_chart = self.model.kind() == ModelKind::StateChart;
         let stays = |parent| arrow.targets().all(|target| self.tree.is_inside(target, parent));
         let is_plain = self.is_executable() || arrow.label.text.trim().is_empty() && arrow.event.is_none();

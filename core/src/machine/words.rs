@@ -7,6 +7,15 @@ use crate::model::{EdgeId, NodeId, NodeKind, one_line};
 impl Machine {
     /// The name of a node. A marker inside a composite state is named after that.
     pub fn node_name(&self, node: NodeId) -> String {
+        self.name_of(node).to_owned()
+    }
+
+    pub(crate) fn name_of(&self, node: NodeId) -> &str {
+        &self.names.get_or_init(|| self.model().nodes().map(|(id, _)| self.make_name(id)).collect())
+            [node.index()]
+    }
+
+    fn make_name(&self, node: NodeId) -> String {
         let model = self.model();
         let drawn = model.node(node);
         let is_marker = drawn.mentions.is_empty() && (drawn.label.is_empty() || drawn.kind.is_history());
@@ -21,17 +30,14 @@ impl Machine {
     /// `From -> To`.
     pub(crate) fn ends_name(&self, edge: EdgeId) -> String {
         let edge = self.model().edge(edge);
-        [self.node_name(edge.from), self.node_name(edge.to)].join(" -> ")
+        [self.name_of(edge.from), " -> ", self.name_of(edge.to)].concat()
     }
 
     /// `From -> To : event [guard]`, or for an activity `From -> To : label`.
     pub fn edge_name(&self, edge: EdgeId) -> String {
-        let (mut name, label) = (self.ends_name(edge), self.trigger_label(edge));
-        if !label.is_empty() {
-            name.push_str(" : ");
-            name.push_str(&label);
-        }
-        name
+        let (drawn, label) = (self.model().edge(edge), self.trigger_label(edge));
+        let separator = if label.is_empty() { "" } else { " : " };
+        [self.name_of(drawn.from), " -> ", self.name_of(drawn.to), separator, &label].concat()
     }
 
     /// An arrow's label without its effect.

@@ -1,7 +1,7 @@
 //! A test in the model's own words.
 
 use crate::expr::Value;
-use crate::machine::{Config, Machine, Mark, Trigger, Walk};
+use crate::machine::{Config, Machine, Mark, Token, Trigger, Walk};
 use crate::model::{Element, NodeId, NodeKind};
 use crate::source::Text;
 
@@ -83,13 +83,14 @@ impl Walk {
         let Some(current) = self.moves().get(number) else { return StepText::default() };
         let (step, program) = (&current.step, &machine.program);
         let before = number.checked_sub(1).map(|earlier| &self.moves()[earlier].after);
-        let place = |config: &Config| {
-            machine
+        let place = |config: &Config| match config.tokens[..] {
+            [Token::At(only)] => machine.node_name(only),
+            _ => machine
                 .active_in(config)
                 .into_iter()
-                .map(|node| machine.node_name(node))
+                .map(|node| machine.name_of(node))
                 .collect::<Vec<_>>()
-                .join(", ")
+                .join(", "),
         };
         let mut text = StepText {
             action: machine.step_name(step),
@@ -189,6 +190,9 @@ impl StepText {
     }
 
     fn add_notes(&mut self, machine: &Machine, element: Element) {
+        if !machine.shape.has_notes {
+            return;
+        }
         let notes = machine.model().notes(element);
         self.preconditions.extend(words(&notes.pre));
         self.outputs.extend(words(&notes.expect));

@@ -98,6 +98,14 @@ impl Program {
         self.nodes[node.index()].as_deref().unwrap_or(&PLAIN_NODE)
     }
 
+    pub(super) fn is_bare_edge(&self, edge: EdgeId) -> bool {
+        self.edges[edge.index()].is_none()
+    }
+
+    pub(super) fn is_bare_node(&self, node: NodeId) -> bool {
+        self.nodes[node.index()].is_none()
+    }
+
     pub(crate) fn event(&self, edge: EdgeId) -> Option<&Arc<str>> {
         self.events[edge.index()].as_ref()
     }
