@@ -5,7 +5,6 @@ use super::{check_fixes, diagnose};
 use crate::diagnostic::Code;
 use crate::lint::{explain, summary};
 use crate::project::ModelFile;
-use crate::work::Work;
 
 /// The indented blocks of an explanation.
 fn examples(code: Code) -> Vec<String> {
