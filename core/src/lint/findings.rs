@@ -5,8 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Tested;
 use super::outline::Outline;
 use crate::criteria::{Evidence, Goals, Recall, Selection, Subject};
-use crate::diagnostic::Code;
-use crate::machine::{Config, Lens, Machine, Space};
+use crate::machine::{Config, Lens, Space};
 use crate::model::{EdgeId, Element, NodeId};
 use crate::plan::Survey;
 use crate::work::{Cancelled, Work};
@@ -25,21 +24,6 @@ pub(super) struct Findings<'a> {
     /// By edge: whether the search took it, and whether one of the given tests does.
     is_taken: Vec<bool>,
     is_tested: Vec<bool>,
-}
-
-/// False for a program that has scripts which are left out, or that listens for the errors of a script engine.
-fn runs_as_written(machine: &Machine) -> bool {
-    let (model, is_executable) = (machine.model(), machine.shape.is_executable());
-    let is_left_out =
-        model.is_partial || machine.diagnostics().iter().any(|found| found.code == Code::Unsupported);
-    let awaits_error = || {
-        model.edges().any(|(edge, _)| {
-            machine.program.event(edge).is_some_and(|events| {
-                events.split_whitespace().any(|event| event.split('.').next() == Some("error"))
-            })
-        })
-    };
-    !((is_executable || model.scripted) && is_left_out || is_executable && awaits_error())
 }
 
 impl<'a> Findings<'a> {
@@ -78,7 +62,7 @@ impl<'a> Findings<'a> {
         };
         let open: Vec<u32> =
             (0..goals.list.len() as u32).filter(|&goal| element(goal).is_some_and(is_open)).collect();
-        let is_whole = runs_as_written(machine);
+        let is_whole = !machine.has_unread_code();
         let verdicts = survey.verdicts(if is_whole { &open } else { &[] }, work)?.into_iter();
         let verdicts = verdicts.filter_map(|(goal, verdict)| Some((element(goal)?, verdict))).collect();
         Ok(Self {

@@ -50,12 +50,7 @@ pub(super) fn implied_start<'a>(shape: &Shape, flow: impl FnOnce() -> &'a Flow) 
             (is_start_word(&node.label) || is_start_word(&node.id)) && !shape.outgoing(id).is_empty()
         })
     };
-    // A chart may be drawn wholly inside one titled box, with its start marker.
-    let boxed = || {
-        let mut top = own().filter(|(_, node)| node.parent.is_none());
-        top.next().filter(|&(id, _)| !is_activity && top.next().is_none() && shape.initial_of(id).is_some())
-    };
-    if let Some((start, _)) = drawn.or_else(boxed).or_else(by_name) {
+    if let Some((start, _)) = drawn.or_else(by_name) {
         return Some(start);
     }
     let may_start = |&(_, node): &(NodeId, &crate::model::Node)| match node.kind {

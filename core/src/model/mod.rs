@@ -77,8 +77,6 @@ pub struct Model {
     pub(crate) scripted: bool,
     /// Whether something in it was reported as `unsupported`, and so left out.
     pub(crate) has_unread_parts: bool,
-    /// The reader met something unsupported, so the source may do more than the model.
-    pub(crate) is_partial: bool,
     pub(crate) span: Span,
     pub(crate) graph: DiGraph<Node, Edge>,
     pub(crate) directives: Directives,

@@ -35,7 +35,6 @@ impl Builder {
             span,
             graph: petgraph::Graph::new(),
             directives: Directives::default(),
-            is_partial: false,
             annotation_site: None,
         };
         Self {
@@ -165,7 +164,6 @@ impl Builder {
     pub(super) fn finish(mut self) -> (Option<Model>, Vec<Diagnostic>) {
         self.diagnostics.extend(self.pending.leftover());
         self.model.has_unread_parts = self.diagnostics.iter().any(|found| found.code == Code::Unsupported);
-        self.model.is_partial = self.diagnostics.iter().any(|found| found.code == Code::Unsupported);
         let too_deep =
             self.model.nodes().find(|&(id, _)| self.model.ancestors(id).nth(limits::NESTING).is_some());
         if let Some(span) = too_deep.map(|(_, node)| node.span) {
