@@ -18,6 +18,8 @@ struct Visit {
     before: Option<usize>,
     /// How many written steps have been taken with it.
     done: usize,
+    /// It is taken as left out, although it has the name of the next written step.
+    is_second_thought: bool,
 }
 
 /// The moves of a test as far as it can be followed, each with the number of written steps done by then.
@@ -73,6 +75,9 @@ impl Stepper<'_> {
         while visits.len() < bound
             && let Some(visit) = pending.pop()
         {
+            if visit.is_second_thought && visits.len() > SECOND_THOUGHTS {
+                continue;
+            }
             // With one way and nothing left out there is no coming here again, so a plain test is not hashed.
             let may_recur = self.machine.is_activity() || !pending.is_empty() || !seen.is_empty();
             if may_recur && !seen.insert((visit.done, visit.way.after.clone())) {
@@ -87,11 +92,14 @@ impl Stepper<'_> {
             let Ok(given) = self.values(&step.inputs) else { continue };
             let config = &visits[at].way.after;
             let named = self.ways(Some(config), step, &given);
-            let visit = |done| move |way| Visit { way, before: Some(at), done };
+            let visit =
+                |done, is_second_thought| move |way| Visit { way, before: Some(at), done, is_second_thought };
             if self.machine.is_activity() && (named.is_empty() || at < SECOND_THOUGHTS) {
-                pending.extend(self.unwritten(config, &given).into_iter().rev().map(visit(done)));
+                pending.extend(
+                    self.unwritten(config, &given).into_iter().rev().map(visit(done, !named.is_empty())),
+                );
             }
-            pending.extend(named.into_iter().rev().map(visit(done + 1)));
+            pending.extend(named.into_iter().rev().map(visit(done + 1, false)));
         }
         let gave_up = visits.len() >= bound;
         let mut path: Vec<usize> = std::iter::successors(best, |&at| visits[at].before).collect();
@@ -105,15 +113,18 @@ impl Stepper<'_> {
         let ways = |step: &ScriptStep| {
             self.values(&step.inputs).map(|given| self.ways(None, step, &given)).unwrap_or_default()
         };
-        let visit = |done| move |way| Visit { way, before: None, done };
-        if let Some(start) = start {
-            return ways(start).into_iter().map(visit(0)).collect();
-        }
+        let visit = |done| move |way| Visit { way, before: None, done, is_second_thought: false };
         // An activity starts in its first action, which a test may name like any other.
-        let named = first
-            .filter(|_| self.machine.is_activity())
-            .into_iter()
-            .flat_map(|step| ways(step).into_iter().filter(move |way| self.goes_by(way, step)));
+        let first = first.filter(|_| self.machine.is_activity());
+        if let Some(start) = start {
+            let starts = ways(start);
+            let is_named =
+                |way: &&Move| first.is_some_and(|step| step.inputs.is_empty() && self.goes_by(way, step));
+            let named: Vec<Visit> = starts.iter().filter(is_named).cloned().map(visit(1)).collect();
+            return starts.into_iter().map(visit(0)).chain(named).collect();
+        }
+        let named =
+            first.into_iter().flat_map(|step| ways(step).into_iter().filter(|way| self.goes_by(way, step)));
         named.map(visit(1)).chain(self.enabled(None, &Inputs::new()).into_iter().map(visit(0))).collect()
     }
 

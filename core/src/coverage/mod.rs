@@ -4,15 +4,18 @@ mod explain;
 mod follow;
 mod free;
 mod parse;
+mod repair;
 mod script;
 mod search;
 mod stepper;
+#[cfg(test)]
+pub(crate) mod tests;
 mod write;
 
 pub use explain::Invalid;
 pub use free::{Choice, Disabled, FreeWalk, InputField};
 pub use parse::parse_seq;
 pub(crate) use parse::parse_step;
-pub(crate) use script::Seen;
 pub use script::{Given, Script, ScriptStep, quoted};
+pub(crate) use script::{Seen, conjuncts};
 pub use stepper::Stepper;

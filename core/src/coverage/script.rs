@@ -62,6 +62,14 @@ pub(crate) struct Seen {
     pub(crate) conditions: Vec<String>,
 }
 
+/// What `conditions` ask for together, sorted. An `else` lists what it rules out in the order of the model's lines.
+pub(crate) fn conjuncts<'a>(conditions: impl IntoIterator<Item = &'a String>) -> Vec<&'a str> {
+    let parts = conditions.into_iter().flat_map(|condition| condition.split(" && "));
+    let mut parts: Vec<&str> = parts.flat_map(|part| part.split(" and ")).collect();
+    parts.sort_unstable();
+    parts
+}
+
 impl Given {
     pub(crate) fn new(name: &str, value: &Value, span: Span) -> Self {
         let is_text = matches!(value, Value::Text(_));

@@ -1,6 +1,6 @@
 //! The ways in which one written step can be taken.
 
-use super::script::{Given, ScriptStep};
+use super::script::{Given, ScriptStep, Seen, conjuncts};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::expr::{Value, VarId};
 use crate::machine::{
@@ -23,14 +23,26 @@ pub(super) fn are_alike(first: &Step, second: &Step) -> bool {
     first.goes_like(second) && first.effects().eq(second.effects())
 }
 
+/// What steps that are alike have in common.
+fn likeness(step: &Step) -> (Trigger, Vec<Mark>) {
+    let is_visible = |mark: &Mark| matches!(mark, Mark::Took(_) | Mark::Entered(_) | Mark::Ran(_));
+    (step.trigger.clone(), step.marks.iter().copied().filter(is_visible).collect())
+}
+
 /// The first of each set of `ways` that are alike.
 pub(super) fn distinct<'m>(ways: impl IntoIterator<Item = &'m Move>) -> Vec<&'m Move> {
     let mut seen = rustc_hash::FxHashSet::default();
-    let is_visible = |mark: &&Mark| matches!(mark, Mark::Took(_) | Mark::Entered(_) | Mark::Ran(_));
-    let mut is_new = |step: &'m Step| {
-        seen.insert((&step.trigger, step.marks.iter().filter(is_visible).collect::<Vec<_>>()))
-    };
-    ways.into_iter().filter(|way| is_new(&way.step)).collect()
+    ways.into_iter().filter(|way| seen.insert(likeness(&way.step))).collect()
+}
+
+/// Of ways that are alike, puts first those that need the fewest inputs besides the given ones.
+fn prefer_given(ways: &mut [Move], given: &Inputs) {
+    let is_open = |demand: &&Demand| matches!(demand, Demand::Read(read) if given.iter().all(|(input, _)| input != read));
+    let open = |way: &Move| way.step.demands.iter().filter(is_open).count();
+    if ways.len() > 1 && ways.iter().any(|way| open(way) > 0) {
+        let mut kinds = indexmap::IndexSet::new();
+        ways.sort_by_cached_key(|way| (kinds.insert_full(likeness(&way.step)).0, open(way)));
+    }
 }
 
 /// Whether there is a way on, and no choice of way.
@@ -79,6 +91,7 @@ impl<'a> Stepper<'a> {
         attempt.given = given;
         let mut ways = take(&mut attempt);
         ways.iter_mut().for_each(|way| self.note_reads(&mut way.step, given));
+        prefer_given(&mut ways, given);
         ways
     }
 
@@ -126,7 +139,9 @@ impl<'a> Stepper<'a> {
         }
         let name = step.name.text.as_str();
         self.attempt(given, |attempt| {
-            attempt.allows_ignored = step.is_ignored;
+            // A misspelt event is always ignored, and a test of that would prove nothing.
+            attempt.allows_ignored =
+                step.is_ignored && machine.model().edges().any(|(edge, _)| machine.answers_to(edge, name));
             let mut ways = machine.moves_for(Some(config), &Trigger::Event(name.into()), attempt);
             if !shape.is_executable() && (!step.through.is_empty() || name.contains("->")) {
                 let arrows = config.nodes().flat_map(|state| machine.arrows_for(state, None));
@@ -152,16 +167,31 @@ impl<'a> Stepper<'a> {
                 step.through.iter().all(|word| words.contains(&word.text))
             });
         }
+        let departure = |way: &Move| step.seen.as_ref().map(|seen| self.departure(way, seen));
         if let Some(number) = step.way {
-            let picked = self.in_order(&ways).get(number.wrapping_sub(1)).map(|way| way.step.clone());
+            // A number can come to mean another way when arrows are added, so what was seen counts for more.
+            let numbered = self.in_order(&ways).get(number.wrapping_sub(1)).copied();
+            let others = ways.iter().filter(|_| step.seen.is_some());
+            let picked = numbered
+                .into_iter()
+                .chain(others)
+                .min_by_key(|way| departure(way))
+                .map(|way| way.step.clone());
             ways.retain(|way| picked.as_ref().is_some_and(|picked| are_alike(&way.step, picked)));
         }
-        if let Some(seen) = step.seen.as_ref().filter(|_| ways.len() > 1) {
-            ways.sort_by_cached_key(|way| {
-                (self.place(&way.after) != seen.to, self.conditions(way) != seen.conditions)
-            });
+        if step.seen.is_some() && ways.len() > 1 {
+            ways.sort_by_cached_key(departure);
         }
         ways
+    }
+
+    /// How far a way is from the one that was seen: in where it leads, and then in its conditions.
+    fn departure(&self, way: &Move, seen: &Seen) -> (bool, usize, usize) {
+        let conditions = self.conditions(way);
+        let (own, old) = (conjuncts(&conditions), conjuncts(&seen.conditions));
+        let lacking =
+            |these: &[&str], those: &[&str]| these.iter().filter(|one| !those.contains(one)).count();
+        (self.place(&way.after) != seen.to, lacking(&own, &old), lacking(&old, &own))
     }
 
     /// The distinct `ways`, in an order that depends on where their lines stand only if they read the same.

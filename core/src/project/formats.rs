@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::coverage::{Script, parse_seq};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Diagnostic;
 use crate::export::json::Stored;
 use crate::source::{Piece, Text};
 
@@ -40,15 +40,12 @@ pub(super) fn of(path: &Path) -> &'static Format {
 }
 
 fn read_suites(file: Piece<'_>) -> Result<Vec<Script>, Box<Diagnostic>> {
-    let stored = Stored::read(file).map_err(|why| {
-        let span = why.span().unwrap_or(file.slice(0..0).span);
-        Diagnostic::new(Code::InvalidTest, span, format!("these tests cannot be read: {why}"))
-    })?;
+    let stored = Stored::read(file).map_err(|why| why.diagnostic(file.span.file()))?;
     // A lone suite is for the model that it is given to, whatever that is called by now.
     let is_named = stored.suites.len() > 1;
     let scripts = stored.suites.into_iter().flat_map(|suite| {
         let model = is_named.then(|| Text::new(suite.model, suite.span));
-        suite.tests.into_iter().map(move |script| Script { model: model.clone(), ..script })
+        suite.tests.into_iter().map(move |test| Script { model: model.clone(), ..test.script })
     });
     Ok(scripts.collect())
 }

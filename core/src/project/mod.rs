@@ -4,9 +4,12 @@ mod config;
 mod dependencies;
 mod diagnostics;
 mod formats;
+mod saved;
 mod search;
 mod settings;
 mod test_files;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,6 +17,7 @@ use std::sync::Arc;
 pub use config::{CONFIG_NAME, Config, Export};
 pub use dependencies::Dependencies;
 pub use formats::is_test_path;
+pub use saved::{Changes, Refusal, SaveError, SaveOptions, Saved, SavedSuite, TestChange, model_hash};
 pub use settings::Settings;
 pub use test_files::{ModelTests, TestFiles, UnreadFile};
 

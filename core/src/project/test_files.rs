@@ -125,7 +125,7 @@ impl ModelFile {
 
 pub(super) struct Loader<'a> {
     pub(super) file: &'a ModelFile,
-    pub(super) steppers: Vec<Stepper<'a>>,
+    steppers: Vec<Stepper<'a>>,
     pub(super) found: TestFiles,
     ids: FxHashSet<(usize, String)>,
 }
@@ -250,23 +250,6 @@ impl<'a> Loader<'a> {
             Some(name) if self.ids.insert((model, name.text.clone())) => name.text.clone(),
             Some(name) => format!("{} ({})", name.text, place()),
             None => place(),
-        }
-    }
-
-    fn load_saved(&mut self, path: &Path, text: &str) {
-        let id = self.add_source(path, text);
-        let Ok(stored) = crate::export::json::Stored::read(Piece::whole(id, text)) else { return };
-        for suite in stored.suites {
-            let Some(model) = self.file.find_model(&suite.model) else { continue };
-            let tests = &mut self.found.models[model];
-            tests.has_saved = true;
-            for script in &suite.tests {
-                let id = script.name.as_ref().map_or("", |name| &name.text);
-                match self.steppers[model].run(id, script) {
-                    Ok(walk) => tests.saved.push(Test::new(id.to_owned(), walk)),
-                    Err(invalid) => tests.invalid.push(invalid),
-                }
-            }
         }
     }
 }

@@ -2,9 +2,13 @@
 
 mod lines;
 mod read;
+mod record;
+#[cfg(test)]
+mod tests;
 mod write;
 
-pub(crate) use read::Stored;
+pub(crate) use read::{Stored, StoredStep, StoredSuite, StoredTest, Unreadable};
+pub(crate) use record::{Record, RecordedOptions};
 pub use write::Writer;
 
 pub const FORMAT_VERSION: u64 = 1;

@@ -6,10 +6,12 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::FORMAT_VERSION;
-use crate::coverage::{Given, Script, ScriptStep, Seen, parse_step};
+use super::{FORMAT_VERSION, Record};
+use crate::coverage::{Given, Script, ScriptStep, Seen, conjuncts, parse_step};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::expr::Value;
-use crate::source::{Piece, Span, Text};
+use crate::machine::{Machine, Walk};
+use crate::source::{FileId, Piece, Span, Text};
 
 /// Why a file holds no suites that can be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,11 +23,12 @@ pub(crate) enum Unreadable {
 }
 
 impl Unreadable {
-    pub(crate) fn span(&self) -> Option<Span> {
-        match self {
-            Self::MergeConflict(span) | Self::Damaged(Text { span, .. }) => Some(*span),
-            Self::LaterFormat(_) | Self::NotOurs => None,
-        }
+    pub(crate) fn diagnostic(&self, file: FileId) -> Diagnostic {
+        let span = match self {
+            Self::MergeConflict(span) | Self::Damaged(Text { span, .. }) => *span,
+            Self::LaterFormat(_) | Self::NotOurs => Span::new(file, 0..0),
+        };
+        Diagnostic::new(Code::InvalidTest, span, format!("the tests of this file cannot be read: {self}"))
     }
 }
 
@@ -49,7 +52,59 @@ pub(crate) struct Stored {
 pub(crate) struct StoredSuite {
     pub(crate) model: String,
     pub(crate) span: Span,
-    pub(crate) tests: Vec<Script>,
+    /// `None` for a suite that was printed, not saved.
+    pub(crate) record: Option<Record>,
+    pub(crate) tests: Vec<StoredTest>,
+}
+
+pub(crate) struct StoredTest {
+    pub(crate) script: Script,
+    /// The start, and then each step.
+    pub(crate) steps: Vec<StoredStep>,
+}
+
+/// All that a tester reads in a step.
+#[derive(Default)]
+pub(crate) struct StoredStep {
+    pub(crate) action: String,
+    pub(crate) inputs: IndexMap<String, Value>,
+    pub(crate) preconditions: Vec<String>,
+    pub(crate) conditions: Vec<String>,
+    pub(crate) expected: Vec<String>,
+    pub(crate) requirements: Vec<String>,
+}
+
+impl PartialEq for StoredStep {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { action, inputs, preconditions, conditions, expected, requirements } = self;
+        (action, inputs, preconditions) == (&other.action, &other.inputs, &other.preconditions)
+            && (expected, requirements) == (&other.expected, &other.requirements)
+            && conjuncts(conditions) == conjuncts(&other.conditions)
+    }
+}
+
+impl StoredTest {
+    pub(crate) fn id(&self) -> &str {
+        self.script.name.as_ref().map_or("", |name| &name.text)
+    }
+}
+
+impl StoredStep {
+    /// What would be read back if `walk` were written.
+    pub(crate) fn all_of(machine: &Machine, walk: &Walk) -> Vec<Self> {
+        let step = |number| {
+            let text = walk.step_text(machine, number);
+            Self {
+                expected: text.expected(),
+                action: if number > 0 || machine.is_activity() { text.action } else { String::new() },
+                inputs: text.inputs.into_iter().collect(),
+                preconditions: text.preconditions,
+                conditions: text.conditions,
+                requirements: text.requirements,
+            }
+        };
+        (0..walk.moves().len()).map(step).collect()
+    }
 }
 
 #[derive(Deserialize)]
@@ -62,6 +117,7 @@ struct DocumentKeys<'a> {
 #[derive(Deserialize)]
 struct SuiteKeys<'a> {
     model: String,
+    saved: Option<Record>,
     #[serde(borrow)]
     tests: Vec<TestKeys<'a>>,
 }
@@ -83,7 +139,10 @@ struct StepKeys {
     action: Option<String>,
     seq: Option<String>,
     inputs: IndexMap<String, Value>,
+    preconditions: Vec<String>,
     conditions: Vec<String>,
+    expected: Vec<String>,
+    requirements: Vec<String>,
     to: Option<String>,
 }
 
@@ -100,6 +159,9 @@ fn parse<'a, T: Deserialize<'a>>(file: Piece<'a>, json: &'a str) -> Result<T, Un
 impl Stored {
     pub(crate) fn read(file: Piece<'_>) -> Result<Self, Unreadable> {
         let text = file.text.trim_start_matches('\u{feff}');
+        if text.trim_start().starts_with('[') {
+            return Err(Unreadable::NotOurs);
+        }
         let document: DocumentKeys<'_> = parse(file, text).map_err(|damage| {
             match text
                 .lines()
@@ -128,29 +190,35 @@ impl Stored {
 fn read_suite<'a>(file: Piece<'a>, json: &'a str) -> Result<StoredSuite, Unreadable> {
     let keys: SuiteKeys<'_> = parse(file, json)?;
     let tests = keys.tests.iter().map(|test| read_test(file, test)).collect::<Result<_, _>>()?;
-    Ok(StoredSuite { model: keys.model, span: file.of(json).span, tests })
+    Ok(StoredSuite { model: keys.model, span: file.of(json).span, record: keys.saved, tests })
 }
 
-fn read_test<'a>(file: Piece<'a>, keys: &TestKeys<'a>) -> Result<Script, Unreadable> {
+fn read_test<'a>(file: Piece<'a>, keys: &TestKeys<'a>) -> Result<StoredTest, Unreadable> {
     let span = file.of(keys.id.get()).span;
-    let step = |json: &&'a RawValue| read_step(file, json.get());
-    Ok(Script {
-        name: Some(Text::new(parse::<String>(file, keys.id.get())?, span)),
-        span,
-        start: Some(keys.start.as_ref().map_or_else(|| Ok(ScriptStep::named("", span)), step)?),
-        steps: keys.steps.iter().map(step).collect::<Result<_, _>>()?,
-        stops: keys.stop,
-        ..Script::default()
-    })
+    let name = Some(Text::new(parse::<String>(file, keys.id.get())?, span));
+    let (start, first) = match keys.start {
+        Some(json) => read_step(file, json.get())?,
+        None => (ScriptStep::named("", span), StoredStep::default()),
+    };
+    let script = Script { name, span, start: Some(start), stops: keys.stop, ..Script::default() };
+    let mut test = StoredTest { script, steps: vec![first] };
+    for json in &keys.steps {
+        let (step, stored) = read_step(file, json.get())?;
+        test.script.steps.push(step);
+        test.steps.push(stored);
+    }
+    Ok(test)
 }
 
-fn read_step<'a>(file: Piece<'a>, json: &'a str) -> Result<ScriptStep, Unreadable> {
-    let (keys, span): (StepKeys, Span) = (parse(file, json)?, file.of(json).span);
-    let mut step = match &keys.seq {
+fn read_step<'a>(file: Piece<'a>, json: &'a str) -> Result<(ScriptStep, StoredStep), Unreadable> {
+    let StepKeys { event, action, seq, inputs, preconditions, conditions, expected, requirements, to } =
+        parse(file, json)?;
+    let (action, span) = (event.or(action).unwrap_or_default(), file.of(json).span);
+    let mut step = match &seq {
         Some(text) => parse_step(Piece { text, span }).map_err(Unreadable::Damaged)?,
-        None => ScriptStep::named(keys.event.or(keys.action).unwrap_or_default(), span),
+        None => ScriptStep::named(&action, span),
     };
-    step.inputs = keys.inputs.iter().map(|(name, value)| Given::new(name, value, span)).collect();
-    step.seen = keys.to.map(|to| Box::new(Seen { to, conditions: keys.conditions }));
-    Ok(step)
+    step.inputs = inputs.iter().map(|(name, value)| Given::new(name, value, span)).collect();
+    step.seen = to.map(|to| Box::new(Seen { to, conditions: conditions.clone() }));
+    Ok((step, StoredStep { action, inputs, preconditions, conditions, expected, requirements }))
 }

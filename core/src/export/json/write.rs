@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::FORMAT_VERSION;
 use super::lines::Lines;
+use super::{FORMAT_VERSION, Record};
 use crate::coverage::{Invalid, ScriptStep, Stepper};
 use crate::criteria::Criterion;
 use crate::machine::{Machine, Walk};
@@ -70,6 +70,30 @@ impl<W: Write> Writer<W> {
             json.optional("help", invalid.diagnostic.help.as_ref())
         })?;
         self.json.close("}")
+    }
+
+    pub(crate) fn saved(&mut self, machine: &Machine, suite: &Suite, record: &Record) -> io::Result<()> {
+        self.is_saved = true;
+        self.begin(machine, suite)?;
+        self.json.key("saved")?.open("{", true)?;
+        self.json.field("notation", &record.notation)?;
+        self.json.field("model_hash", &record.model_hash)?;
+        self.json.field("options", &record.options)?;
+        self.json.field("next_id", record.next_id)?;
+        self.json.close("}")?;
+        self.json.field("cost", suite.cost)?;
+        // Once tests are kept, the bound is only one on suites that hold them.
+        self.json.optional("lower_bound", (suite.given == 0).then_some(suite.lower_bound))?;
+        let mut goals: Vec<&Goal> = suite.goals.iter().collect();
+        goals.sort_by_key(|goal| (goal.criterion, &goal.name, goal.status.name()));
+        self.goals(goals.into_iter())?;
+        self.tests(machine, &suite.tests)?;
+        self.json.close("}")
+    }
+
+    /// Adds a suite as it stands in another document.
+    pub(crate) fn verbatim(&mut self, json: &str) -> io::Result<()> {
+        self.json.item()?.raw(json)
     }
 
     pub fn finish(mut self) -> io::Result<W> {
