@@ -64,8 +64,7 @@ pub(crate) struct Seen {
 
 /// What `conditions` ask for together, sorted. An `else` lists what it rules out in the order of the model's lines.
 pub(crate) fn conjuncts<'a>(conditions: impl IntoIterator<Item = &'a String>) -> Vec<&'a str> {
-    let parts = conditions.into_iter().flat_map(|condition| condition.split(" && "));
-    let mut parts: Vec<&str> = parts.flat_map(|part| part.split(" and ")).collect();
+    let mut parts: Vec<&str> = conditions.into_iter().flat_map(|condition| condition.split(" && ")).collect();
     parts.sort_unstable();
     parts
 }

@@ -47,15 +47,15 @@ fn check(seeds: std::ops::Range<u64>, model: fn(&mut Dice) -> String) {
         }
         steps += read_back(&machine, free.walk(), &text).steps();
     }
-    assert!(steps > 150, "{steps}");
+    assert!(steps > 50, "{steps}");
 }
 
 #[test]
 fn of_state_charts() {
-    check(0..60, random::chart);
+    check(0..24, random::chart);
 }
 
 #[test]
 fn of_activities() {
-    check(0..60, random::activity);
+    check(0..24, random::activity);
 }

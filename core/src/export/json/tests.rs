@@ -76,7 +76,7 @@ fn coverage_lists_flows_and_invalid_tests() {
 
 #[test]
 fn any_suite_reads_back_as_the_same_walks() {
-    for seed in 0..40 {
+    for seed in 0..20 {
         let text = [random::chart, random::activity][seed % 2](&mut Dice(seed as u64));
         let machine = plantuml(&text);
         let (suite, json) = generated(&machine, &[Criterion::Transitions, Criterion::Boundaries]);

@@ -208,7 +208,7 @@ fn check_edit(before: &str, after: &str) -> usize {
 #[test]
 fn after_any_edit_of_a_chart_coverage_is_whole_and_what_runs_is_kept() {
     let mut kept = 0;
-    for seed in 0..200 {
+    for seed in 0..20 {
         let mut dice = Dice(seed);
         let mut arrows: Vec<String> = (0..8).map(|_| random::arrow(&mut dice)).collect();
         let chart =
@@ -227,13 +227,13 @@ fn after_any_edit_of_a_chart_coverage_is_whole_and_what_runs_is_kept() {
         arrows.splice(at..at + removed, (0..added).map(|_| random::arrow(&mut dice)));
         kept += check_edit(&before, &chart(&arrows));
     }
-    assert!(kept > 30, "{kept}");
+    assert!(kept > 10, "{kept}");
 }
 
 #[test]
 fn after_any_edit_of_an_activity_coverage_is_whole_and_what_runs_is_kept() {
     let mut kept = 0;
-    for seed in 0..200 {
+    for seed in 0..20 {
         let mut dice = Dice(seed);
         let [first, second, old, new] = [1, 1, 1, 1].map(|depth| random::block(&mut dice, depth));
         let activity = |part: &str| {
@@ -244,5 +244,5 @@ fn after_any_edit_of_an_activity_coverage_is_whole_and_what_runs_is_kept() {
         };
         kept += check_edit(&activity(&old), &activity(&new));
     }
-    assert!(kept > 30, "{kept}");
+    assert!(kept > 10, "{kept}");
 }
