@@ -175,3 +175,13 @@ fn values_prove_nothing_beside_a_script() {
     let statuses: Vec<Status> = suite(&machine, Transitions).goals.iter().map(|goal| goal.status).collect();
     assert_eq!(statuses, [Status::Unknown, Status::Infeasible]);
 }
+
+#[test]
+fn a_free_loop_through_a_choice_is_taken_once_in_a_step() {
+    let machine = plantuml(
+        "' @var n: int = 0\nstate c <<choice>>\n[*] --> A\nA --> c : go\nc --> c : [busy] / n++\nc --> B : [free]",
+    );
+    let found = suite(&machine, Transitions);
+    assert_eq!(found.tests[0].walk().step_text(&machine, 1).expected(), ["In B", "n = 1"]);
+    assert_eq!((found.count(Status::Covered), found.steps(), found.faults.len()), (3, 1, 0));
+}
