@@ -3,6 +3,7 @@
 mod explain;
 mod follow;
 mod free;
+mod gherkin;
 mod parse;
 mod repair;
 mod script;
@@ -14,6 +15,7 @@ mod write;
 
 pub use explain::Invalid;
 pub use free::{Choice, Disabled, FreeWalk, InputField};
+pub(crate) use gherkin::{parse_feature, phrase};
 pub use parse::parse_seq;
 pub(crate) use parse::parse_step;
 pub use script::{Given, Script, ScriptStep, quoted};

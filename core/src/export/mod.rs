@@ -1,4 +1,14 @@
 //! Writes models and their tests in the formats of other tools.
 
+pub mod annotations;
+pub mod cfamt;
 pub mod graph;
 pub mod json;
+pub mod junit;
+mod marks;
+pub mod suite;
+#[cfg(test)]
+mod tests;
+mod text;
+
+const TOOL: &str = concat!("waypath ", env!("CARGO_PKG_VERSION"));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::coverage::{Script, parse_seq};
+use crate::coverage::{Script, parse_feature, parse_seq};
 use crate::diagnostic::Diagnostic;
 use crate::export::json::Stored;
 use crate::source::{Piece, Text};
@@ -20,8 +20,15 @@ pub(super) struct Format {
 const SEQUENCES: Format =
     Format { extension: SEQ, beside: SEQ, read: |file| Ok(parse_seq(file.span.file(), file.text)) };
 
-pub(super) const FORMATS: &[Format] =
-    &[SEQUENCES, Format { extension: "json", beside: SAVED, read: read_suites }];
+pub(super) const FORMATS: &[Format] = &[
+    SEQUENCES,
+    Format { extension: "json", beside: SAVED, read: read_suites },
+    Format {
+        extension: "feature",
+        beside: "feature",
+        read: |file| Ok(parse_feature(file.span.file(), file.text)),
+    },
+];
 
 fn by_extension(path: &Path) -> Option<&'static Format> {
     FORMATS

@@ -3,6 +3,8 @@ use std::slice::from_ref;
 
 use serde::Serialize;
 use waypath_core::criteria::Cfamt;
+use waypath_core::export::cfamt;
+use waypath_core::model::Model;
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -39,6 +41,12 @@ impl Report for Mapped {
     const FORMATS: &[Format<Self>] = &[
         Format { name: "text", about: "A table to read", write: write_text },
         Format { name: "json", about: "For programs", write: write_json },
+        Format {
+            name: "markdown",
+            about: "For a wiki or a review",
+            write: |out, all| cfamt::markdown(out, &pairs(all)),
+        },
+        Format { name: "csv", about: "For a spreadsheet", write: |out, all| cfamt::csv(out, &pairs(all)) },
     ];
 }
 
@@ -48,6 +56,10 @@ impl Args {
         let tables = subjects.map(|subject| Mapped { table: Cfamt::new(subject.machine()), subject });
         self.destination.finish(tables.collect(), console)
     }
+}
+
+fn pairs(tables: &[Mapped]) -> Vec<(&Model, &Cfamt)> {
+    tables.iter().map(|mapped| (mapped.subject.model(), &mapped.table)).collect()
 }
 
 fn write_text(out: &mut Output<'_>, tables: &[Mapped]) -> io::Result<()> {

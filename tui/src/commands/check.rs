@@ -2,6 +2,7 @@ use std::io;
 
 use serde::Serialize;
 use waypath_core::diagnostic::{Diagnostic, Severity};
+use waypath_core::export::annotations;
 use waypath_core::source::{Sources, Span};
 
 use crate::console::Console;
@@ -34,6 +35,16 @@ impl Report for Checked {
     const FORMATS: &[Format<Self>] = &[
         Format { name: "text", about: "Each with its line of source", write: write_text },
         Format { name: "json", about: "For programs", write: write_json },
+        Format {
+            name: "github",
+            about: "Annotations for GitHub Actions",
+            write: |out, files| annotations::github(out, &located(files)),
+        },
+        Format {
+            name: "sarif",
+            about: "SARIF 2.1.0, for code scanning",
+            write: |out, files| annotations::sarif(out, &located(files)),
+        },
     ];
 }
 
@@ -66,6 +77,10 @@ fn check(opened: &Opened) -> Checked {
         let diagnostics = opened.relevant_with(&tests, found);
         Checked { sources: tests.sources().clone(), diagnostics, models: opened.all().count() }
     })
+}
+
+fn located(files: &[Checked]) -> Vec<(&Sources, &Diagnostic)> {
+    files.iter().flat_map(|file| file.diagnostics.iter().map(|found| (&file.sources, found))).collect()
 }
 
 fn write_text(out: &mut Output<'_>, files: &[Checked]) -> io::Result<()> {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use waypath_core::coverage::Invalid;
 use waypath_core::diagnostic::Severity;
 use waypath_core::export::json::Writer;
+use waypath_core::export::junit;
 use waypath_core::plan::{self, Suite};
 use waypath_core::project::TestFiles;
 
@@ -61,6 +62,7 @@ impl Report for Measured {
     const FORMATS: &[Format<Self>] = &[
         Format { name: "text", about: "Tables to read", write: text::coverage::write },
         Format { name: "json", about: "For programs", write: write_json },
+        Format { name: "junit", about: "JUnit XML with a test case a goal, for CI", write: write_junit },
     ];
 }
 
@@ -137,6 +139,11 @@ impl Args {
         (suite.percent_covered() < least)
             .then(|| format!("{place} is {covered} covered, less than the {least}% required"))
     }
+}
+
+fn write_junit(out: &mut Output<'_>, results: &[Measured]) -> io::Result<()> {
+    let measured = results.iter().map(|each| (each.subject.model(), &each.suite, &each.invalid[..]));
+    junit::write(out, &measured.collect::<Vec<_>>())
 }
 
 fn write_json(out: &mut Output<'_>, results: &[Measured]) -> io::Result<()> {

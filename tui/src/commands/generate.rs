@@ -2,6 +2,7 @@ use std::io;
 use std::path::PathBuf;
 
 use waypath_core::export::json::Writer;
+use waypath_core::export::suite;
 use waypath_core::plan::{self, Options, Suite, Test};
 use waypath_core::project::{Settings, TestFiles};
 
@@ -69,6 +70,10 @@ impl Report for Planned {
         Format { name: "json", about: "For programs, and for cover", write: write_json },
         Format { name: "seq", about: "A test a line, to edit by hand", write: formats::seq::write },
     ];
+    const AS_SUITE: Option<fn(&Self) -> suite::Planned<'_>> =
+        Some(|planned @ Self { subject, suite, .. }| {
+            suite::Planned::new(subject.sources(), subject.machine(), suite).with_only(planned.tests())
+        });
 }
 
 impl Args {

@@ -1,16 +1,20 @@
 use std::collections::HashMap;
-use std::io;
+use std::io::{self, Write};
 
 use serde::Serialize;
+use waypath_core::export::graph::{self, Marks};
 use waypath_core::layout::Layout;
-use waypath_core::model::{Edge, EdgeId, Model, ModelKind, Node};
+use waypath_core::model::{Edge, EdgeId, Element, Model, ModelKind, Node};
+use waypath_core::plan;
 
 use crate::console::Console;
-use crate::diagram::{Diagram, Emphasis, Glyphs};
+use crate::diagram::{Diagram, Emphasis, Glyphs, Tone};
+use crate::disk::Disk;
 use crate::failure::Failure;
 use crate::formats::{Destination, Format, Report, json};
-use crate::input::{Inputs, Opened, Subject};
+use crate::input::{self, Inputs, Opened, Subject};
 use crate::output::Output;
+use crate::progress;
 use crate::text::table::{Column, Table};
 use crate::text::{self, FAINT, NAME, PLAIN, counted};
 
@@ -24,6 +28,10 @@ pub(crate) struct Args {
     #[arg(long)]
     ascii: bool,
 
+    /// Light the path of this test: a hand-written or saved one, or else one that `generate` gives
+    #[arg(long, value_name = "TEST")]
+    highlight: Option<String>,
+
     #[command(flatten)]
     destination: Destination<Graph>,
 }
@@ -31,6 +39,14 @@ pub(crate) struct Args {
 pub(crate) struct Graph {
     pub(crate) subject: Subject,
     glyphs: Glyphs,
+    marks: Marks,
+}
+
+impl Graph {
+    fn emphasis(&self, element: Element) -> Emphasis {
+        let tone = if self.marks.highlighted.contains(&element) { Tone::Trail } else { Tone::Plain };
+        Emphasis { tone, selected: false }
+    }
 }
 
 impl AsRef<Subject> for Graph {
@@ -44,6 +60,18 @@ impl Report for Graph {
         Format { name: "text", about: "A drawing, or the tables if it does not fit", write: write_drawing },
         Format { name: "table", about: "A table of nodes and one of arrows", write: write_tables },
         Format { name: "json", about: "For programs", write: write_json },
+        Format { name: "svg", about: "A picture", write: |out, all| write_each(out, all, graph::svg) },
+        Format { name: "dot", about: "For Graphviz", write: |out, all| write_each(out, all, graph::dot) },
+        Format {
+            name: "mermaid",
+            about: "Mermaid source",
+            write: |out, all| write_each(out, all, graph::mermaid),
+        },
+        Format {
+            name: "plantuml",
+            about: "PlantUML source",
+            write: |out, all| write_each(out, all, graph::plantuml),
+        },
     ];
 }
 
@@ -52,9 +80,59 @@ impl Args {
         let glyphs = if self.ascii { Glyphs::Ascii } else { Glyphs::Unicode };
         // What was read of a model with errors helps to find them.
         let files = self.inputs.files(None, console);
-        let graphs = files.iter().flat_map(Opened::all).map(|subject| Graph { subject, glyphs });
-        self.destination.finish(graphs.collect(), console)
+        let subjects: Vec<Subject> = files.iter().flat_map(Opened::all).collect();
+        let format = self.destination.format_name()?;
+        if subjects.len() > 1 && (self.highlight.is_some() || matches!(format, "svg" | "mermaid")) {
+            let what = if self.highlight.is_some() {
+                "--highlight".to_owned()
+            } else {
+                format!("--format {format}")
+            };
+            let places: Vec<String> = subjects.iter().map(Subject::place).collect();
+            return Err(Failure::new(format!("{what} goes with one model, but there are {}", places.len()))
+                .with_help(format!(
+                    "name one file, and --model if it holds several: {}",
+                    input::listed(&places)
+                )));
+        }
+        if self.highlight.is_some() && matches!(format, "table" | "json") {
+            return Err(Failure::new(format!("--highlight goes with a drawing, not with --format {format}")));
+        }
+        let graphs = subjects.into_iter().map(|subject| {
+            let marks =
+                self.highlight.as_ref().map(|id| path_of(&subject, id)).transpose()?.unwrap_or_default();
+            Ok(Graph { subject, glyphs, marks })
+        });
+        self.destination.finish(graphs.collect::<Result<_, _>>()?, console)
     }
+}
+
+fn path_of(subject: &Subject, id: &str) -> Result<Marks, Failure> {
+    let found = subject.file.tests(&Disk);
+    let (known, machine) = (&found.models()[subject.index], subject.machine());
+    if let Some(invalid) = known.invalid.iter().find(|invalid| invalid.test == id) {
+        return Err(Failure::new(format!(
+            "`{id}` cannot run past step {}: {}",
+            invalid.step, invalid.reason
+        )));
+    }
+    let mut tests = known.valid();
+    if known.saved.is_empty() && tests.iter().all(|test| test.id() != id) {
+        let options = subject.file.config().settings.options();
+        let doing = format!("Planning {}", subject.place());
+        let suite = progress::during(&doing, |work| plan::generate(machine, &options, Vec::new(), work));
+        tests.extend(suite.map_err(|error| Failure::new(format!("{}: {error}", subject.place())))?.tests);
+    }
+    let marks = tests.iter().find(|test| test.id() == id).map(|test| Marks::of_walk(machine, test.walk()));
+    marks.ok_or_else(|| {
+        let ids: Vec<String> = tests.iter().map(|test| test.id().to_owned()).collect();
+        Failure::new(format!("no test is called `{id}`"))
+            .with_help(format!("the tests are: {}", input::listed(&ids)))
+    })
+}
+
+fn write_each(out: &mut Output<'_>, graphs: &[Graph], draw: fn(&Model, &Marks) -> String) -> io::Result<()> {
+    graphs.iter().try_for_each(|graph| out.write_all(draw(graph.subject.model(), &graph.marks).as_bytes()))
 }
 
 /// Past this many nodes and arrows a drawing is no help, and takes long to make.
@@ -98,7 +176,10 @@ fn write_drawing(out: &mut Output<'_>, graphs: &[Graph]) -> io::Result<()> {
             );
         }
         out.end_line()?;
-        out.paint_printable(PLAIN, &Diagram::new(layout).to_text(graph.glyphs, &|_| Emphasis::default()))?;
+        out.paint_printable(
+            PLAIN,
+            &Diagram::new(layout).to_text(graph.glyphs, &|element| graph.emphasis(element)),
+        )?;
         write_size(out, model)
     })
 }

@@ -1,12 +1,14 @@
 //! The forms in which results are written. Each command has a table of them, of which the first is the default.
 
+mod choice;
 pub(crate) mod json;
 pub(crate) mod seq;
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use choice::Choice;
+use waypath_core::export::suite;
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -22,40 +24,59 @@ pub(crate) struct Format<T> {
 /// What a command makes of one model or file.
 pub(crate) trait Report: Sized + 'static {
     const FORMATS: &'static [Format<Self>];
+    /// Set where the command also offers every format of a suite.
+    const AS_SUITE: Option<fn(&Self) -> suite::Planned<'_>> = None;
 }
 
 /// `--format` and `--output`.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub(crate) struct Destination<T: Report> {
-    /// How to write the results
-    #[arg(short, long, default_value = T::FORMATS[0].name, value_parser = format_parser::<T>())]
-    format: &'static Format<T>,
+    /// How to write the results [default: by the extension of --output, or else text]
+    #[arg(short, long, value_parser = Choice::<T>::parser())]
+    format: Option<Choice<T>>,
 
     /// Write to this file, which is replaced whole or not at all
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
-fn format_parser<T: Report>() -> impl TypedValueParser<Value = &'static Format<T>> {
-    let names = T::FORMATS.iter().map(|format| PossibleValue::new(format.name).help(format.about));
-    PossibleValuesParser::new(names)
-        .try_map(|name| T::FORMATS.iter().find(|format| format.name == name).ok_or("unknown format"))
-}
-
 impl<T: Report> Destination<T> {
+    fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|&path| path != Path::new("-"))
+    }
+
+    fn choice(&self) -> Result<Choice<T>, Failure> {
+        self.format.map_or_else(|| Choice::for_file(self.file()), Ok)
+    }
+
+    pub(crate) fn format_name(&self) -> Result<&'static str, Failure> {
+        self.choice().map(Choice::name)
+    }
+
     /// Writes the results, and leaves them for the system to free: on a large model that is much quicker.
     pub(crate) fn finish(&self, reports: Vec<T>, console: &Console) -> Result<(), Failure> {
         let reports = &*reports.leak();
-        let write = |out: &mut Output<'_>| (self.format.write)(out, reports);
-        match self.output.as_deref().filter(|&path| path != Path::new("-")) {
+        if let Some(path) = self.file().filter(|path| console.is_input(path)) {
+            return Err(Failure::new(format!("{} is an input, so it is not overwritten", path.display()))
+                .with_help("give --output another file"));
+        }
+        let choice = self.choice()?;
+        let write = |out: &mut Output<'_>| choice.write(out, reports);
+        match self.file() {
+            None if choice.is_binary() && io::stdout().is_terminal() => Err(Failure::new(format!(
+                "{} is not text, so it is not written to a terminal",
+                choice.name()
+            ))
+            .with_help(format!("name a file, as in --output tests.{}", choice.name()))),
             None => output::to_stdout(write),
             // The last good results are worth more than none.
             Some(_) if reports.is_empty() && !console.is_clean() => Ok(()),
-            Some(path) if console.is_input(path) => {
-                Err(Failure::new(format!("{} is an input, so it is not overwritten", path.display()))
-                    .with_help("give --output another file"))
-            }
+            Some(path) if !choice.may_replace(path) => Err(Failure::new(format!(
+                "{} is not as waypath wrote it, so it is not overwritten",
+                path.display()
+            ))
+            .with_help("delete it, or give --output another file")),
             Some(path) => output::to_file(path, write),
         }
     }

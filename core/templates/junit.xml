@@ -1,0 +1,15 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="waypath">
+{%- for group in groups %}
+  <testsuite name="{{ group.name }}" tests="{{ group.cases.len() }}" failures="{{ group.count("failure") }}" errors="{{ group.count("error") }}" skipped="{{ group.count("skipped") }}" time="0">
+  {%- for case in group.cases %}
+    <testcase classname="{{ case.class }}" name="{{ case.name }}" time="0"
+    {%- if let Some((verdict, message)) = case.verdict %}>
+      <{{ verdict }} message="{{ message }}">{{ message }}</{{ verdict }}>
+    </testcase>
+    {%- else %}/>
+    {%- endif %}
+  {%- endfor %}
+  </testsuite>
+{%- endfor %}
+</testsuites>

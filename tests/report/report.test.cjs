@@ -1,0 +1,112 @@
+// The HTML report in a real browser. `.ci/report` runs this, and sets the variables.
+"use strict";
+const assert = require("node:assert/strict");
+const { execFileSync } = require("node:child_process");
+const { writeFileSync } = require("node:fs");
+const { join } = require("node:path");
+const { after, before, test } = require("node:test");
+const { pathToFileURL } = require("node:url");
+const { chromium } = require("playwright-core");
+
+const { WAYPATH, CHROMIUM, OUT } = process.env;
+const QUIET = ["background-networking", "component-update", "sync", "quic"].map((what) => `--disable-${what}`);
+
+let browser;
+before(async () => (browser = await chromium.launch({ executablePath: CHROMIUM, args: QUIET })));
+after(() => browser.close());
+
+const waypath = (...args) => execFileSync(WAYPATH, args, { encoding: "utf8", stdio: ["ignore", "pipe", "ignore"] });
+
+/** Runs `check` on the report of a model. The page may ask for nothing else, and may raise no error or dialog. */
+async function withReport(name, model, options, check) {
+  const file = join(OUT, `${name}.html`);
+  waypath("generate", model, "-o", file);
+  const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, offline: true, ...options });
+  const [requests, trouble] = [[], []];
+  page.on("request", (request) => requests.push(request.url()));
+  page.on("pageerror", (error) => trouble.push(error.message));
+  page.on("console", (message) => trouble.push(message.text()));
+  page.on("dialog", (dialog) => trouble.push(dialog.message()) && dialog.dismiss());
+  await page.goto(pathToFileURL(file).href);
+  await check(page);
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "the page fits its window");
+  await page.screenshot({ path: join(OUT, `${name}.png`) });
+  assert.deepEqual({ requests, trouble }, { requests: [pathToFileURL(file).href], trouble: [] });
+  await page.close();
+}
+
+const edges = (page, selector) =>
+  page.locator(selector).evaluateAll((shapes) => shapes.map((shape) => shape.dataset.edge).sort());
+const style = (page, selector, name) =>
+  page.locator(selector).first().evaluate((element, name) => getComputedStyle(element)[name], name);
+
+test("a click on a test lights just its path", () => {
+  const model = "examples/vcr/timer-detailed.puml";
+  return withReport("timer", model, {}, async (page) => {
+    const { tests } = JSON.parse(waypath("generate", model, "--format", "json")).suites[0];
+    const steps = new Set(tests.flatMap((each) => each.steps).flatMap((step) => step.edges));
+    const lit = async () => (await edges(page, ".edge.highlighted")).filter((edge) => steps.has(edge));
+    const resting = await style(page, ".edge.covered .line", "stroke");
+    assert.deepEqual(await lit(), []);
+    for (const [at, each] of tests.entries()) {
+      await page.locator(".test button").nth(at).click();
+      assert.deepEqual(await lit(), [...new Set(each.steps.flatMap((step) => step.edges))].sort());
+    }
+    assert.notEqual(await style(page, ".edge.highlighted .line", "stroke"), resting);
+
+    await page.keyboard.press("Escape");
+    assert.deepEqual(await lit(), []);
+    await page.locator(".test button").nth(3).press("Enter");
+    await page.locator(".selected tbody tr").nth(1).hover();
+    assert.deepEqual(await edges(page, ".edge.current"), tests[3].steps[1].edges);
+  });
+});
+
+test("a test in the matrix leads to that test, in the dark too", () =>
+  withReport("patient-dark", "examples/diabetes/patient.puml", { colorScheme: "dark" }, async (page) => {
+    assert.equal(await style(page, "body", "backgroundColor"), await style(page, ".paper", "fill"));
+    assert.notEqual(await style(page, "body", "backgroundColor"), "rgb(255, 255, 255)");
+    await page.locator(".traceability").getByRole("link", { name: "T2", exact: true }).click();
+    await page.locator(".selected b", { hasText: "T2" }).waitFor();
+  }));
+
+test("paper is white, and has a box to tick for each step", () =>
+  withReport("patient-print", "examples/diabetes/patient.puml", { colorScheme: "dark" }, async (page) => {
+    await page.emulateMedia({ media: "print" });
+    assert.equal(await style(page, "body", "backgroundColor"), "rgb(255, 255, 255)");
+    assert.equal(await style(page, ".paper", "fill"), "rgb(255, 255, 255)");
+    assert.equal(await page.locator("td.verdict:visible").count(), await page.locator("[data-path]").count());
+    await page.pdf({ path: join(OUT, "patient.pdf"), format: "A4" });
+  }));
+
+test("infeasible goals have their reasons, even with no script", () =>
+  withReport("lockout", "examples/lockout.puml", { javaScriptEnabled: false }, async (page) => {
+    assert.match(await page.locator(".missed").innerText(), /audit \[tries > 5\]\s+infeasible\s+needs tries > 5/);
+    assert.equal(await page.locator(".edge.infeasible").count(), 3);
+  }));
+
+test("each of several models lights its own picture, on a phone too", () =>
+  withReport("order-narrow", "examples/order.puml", { viewport: { width: 420, height: 800 } }, async (page) => {
+    await page.locator("#m2 .test button").first().click();
+    assert.deepEqual(await edges(page, "#m1 .highlighted[data-edge]"), []);
+    assert.notDeepEqual(await edges(page, "#m2 .highlighted[data-edge]"), []);
+  }));
+
+test("markup in a model is shown, not run", () => {
+  const words = `</script></style></title><img src=x onerror=alert(1)>"'&amp;`;
+  const model = {
+    name: words,
+    startElementId: "a",
+    vertices: [{ id: "a", name: "first" }, { id: words, name: words }],
+    edges: [{ id: "e", name: words, sourceVertexId: "a", targetVertexId: words, requirements: [words] }],
+  };
+  const file = join(OUT, "hostile.json");
+  writeFileSync(file, JSON.stringify({ models: [model] }));
+  return withReport("hostile", file, {}, async (page) => {
+    assert.equal(await page.title(), `${words}: tests`);
+    assert.equal(await page.locator("h1").innerText(), words);
+    assert.equal(await page.locator("img").count(), 0);
+    await page.locator(".test").click();
+    assert.equal(await page.locator(".node.highlighted").last().getAttribute("data-node"), words);
+  });
+});
