@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use waypath_core::export::json::Writer;
 use waypath_core::export::suite;
 use waypath_core::plan::{self, Options, Suite, Test};
-use waypath_core::project::{Settings, TestFiles};
+use waypath_core::project::{Settings, TestFiles, model_hash};
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -72,7 +72,8 @@ impl Report for Planned {
     ];
     const AS_SUITE: Option<fn(&Self) -> suite::Planned<'_>> =
         Some(|planned @ Self { subject, suite, .. }| {
-            suite::Planned::new(subject.sources(), subject.machine(), suite).with_only(planned.tests())
+            suite::Planned::new(subject.sources(), subject.machine(), suite, model_hash)
+                .with_only(planned.tests())
         });
 }
 

@@ -90,7 +90,7 @@ impl<'a> Chapter<'a> {
 
     /// What a reviewer needs to tell which model and which tool the tests came from, and what they come to.
     pub(super) fn facts(&self) -> Vec<(&'static str, String)> {
-        let Planned { file, machine, suite, tests } = self.planned;
+        let Planned { file, machine, suite, tests, hash } = self.planned;
         let file = file.file_name().unwrap_or_default().to_string_lossy();
         let mut criteria: Vec<&str> = suite.goals.iter().map(|goal| goal.criterion).collect();
         criteria.dedup();
@@ -114,6 +114,7 @@ impl<'a> Chapter<'a> {
             ("Goals", goals),
             ("Criterion", criteria.join(", ")),
             ("Model", plain(&format!("{} in {file}", machine.model().name()))),
+            ("Model hash", hash(machine)),
             ("Tool", TOOL.to_owned()),
         ]
     }

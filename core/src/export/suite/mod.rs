@@ -26,12 +26,19 @@ pub struct Planned<'a> {
     machine: &'a Machine,
     suite: &'a Suite,
     tests: &'a [Test],
+    hash: fn(&Machine) -> String,
 }
 
 impl<'a> Planned<'a> {
     /// Only the name of the model's file is shown, so an export is the same wherever it is made.
-    pub fn new(sources: &'a Sources, machine: &'a Machine, suite: &'a Suite) -> Self {
-        Self { file: sources.path(FileId::MAIN), machine, suite, tests: &suite.tests }
+    /// `hash` is that of saved suites, and is called only by the formats that show it.
+    pub fn new(
+        sources: &'a Sources,
+        machine: &'a Machine,
+        suite: &'a Suite,
+        hash: fn(&Machine) -> String,
+    ) -> Self {
+        Self { file: sources.path(FileId::MAIN), machine, suite, tests: &suite.tests, hash }
     }
 
     /// Writes just these tests of the suite. Goals and coverage are still those of the whole.

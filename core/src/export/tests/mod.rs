@@ -59,7 +59,10 @@ impl File {
     }
 
     fn planned(&self) -> Vec<Planned<'_>> {
-        self.suites.iter().map(|(machine, suite)| Planned::new(&self.sources, machine, suite)).collect()
+        self.suites
+            .iter()
+            .map(|(machine, suite)| Planned::new(&self.sources, machine, suite, crate::project::model_hash))
+            .collect()
     }
 
     fn bytes(&self, format: &str) -> Vec<u8> {
