@@ -155,7 +155,7 @@ def main() -> int:
     print(f"| Model | Edges | Guards | Tests accepted | waypath | {' | '.join(GENERATORS)} |\n|{'---|' * 7}")
     with tempfile.TemporaryDirectory() as folder:
         graphwalker = GraphWalker(given.jar, Path(folder))
-        results = [compare(given.waypath, graphwalker, path, given.seeds) for path in given.models]
+        results = [compare(given.waypath.resolve(), graphwalker, path, given.seeds) for path in given.models]
     return 0 if all(results) else 1
 
 

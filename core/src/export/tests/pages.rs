@@ -48,7 +48,7 @@ fn markdown_shows_words_as_they_are() {
 fn markdown_has_steps_reasons_and_a_matrix() {
     let page = File::plantuml(SHOP).text("markdown");
     for part in [
-        &format!("- **Model hash:** {}\n", crate::project::model_hash(&File::plantuml(SHOP).suites[0].0)),
+        &*format!("- **Model hash:** {}\n", crate::project::model_hash(&File::plantuml(SHOP).suites[0].0)),
         "- **Goals:** 2 of 3 covered, 1 infeasible\n",
         "| Refused -> Audit : audit \\[paid > 0\\] | infeasible | needs paid > 0",
         "## T2: pay\n\n**Preconditions:** The shop is open; In Cart\n\n**Requirements:** PAY-2\n\n\
