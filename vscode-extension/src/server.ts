@@ -65,9 +65,9 @@ export class Server {
     return this.transitions !== undefined;
   }
 
-  /** The URIs of the open files that hold models. */
+  /** The open files that hold models, as menus know them: by URI path in a remote window, else by file path. */
   get modelFiles(): string[] {
-    return [...this.coverage.keys()];
+    return [...this.coverage.keys()].map((uri) => vscode.Uri.parse(uri)).flatMap(({ path, fsPath }) => [path, fsPath]);
   }
 
   models(uri: vscode.Uri): ModelCoverage[] {

@@ -45,6 +45,11 @@ const QUIET_SETTINGS = {
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.editor.enablePreview": false,
   "chat.disableAIFeatures": true,
+  "window.autoDetectColorScheme": true,
+  "workbench.reduceMotion": "on",
+  "editor.autoClosingBrackets": "never",
+  "editor.autoClosingQuotes": "never",
+  "editor.autoSurround": "never",
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": { other: "off" },
   "editor.suggestOnTriggerCharacters": false,
@@ -67,7 +72,7 @@ export class CodeServer {
   async start(): Promise<string> {
     const { files, neighbours = [], untrusted } = this.setup;
     for (const [name, text] of Object.entries(files)) write(path.join(this.workspace, name), text);
-    this.configure({});
+    write(path.join(this.root, "data/User/settings.json"), JSON.stringify(this.settings));
 
     const command = program("CODE_SERVER", "code-server");
     // It needs the Node that was installed beside it.
@@ -129,12 +134,9 @@ export class CodeServer {
     });
   }
 
-  /** Sets the user's settings, on top of those of the setup. */
-  configure(settings: Record<string, unknown>): void {
-    write(
-      path.join(this.root, "data/User/settings.json"),
-      JSON.stringify({ ...QUIET_SETTINGS, ...this.setup.settings, ...settings }),
-    );
+  /** The user's settings at the start. */
+  get settings(): Record<string, unknown> {
+    return { ...QUIET_SETTINGS, ...this.setup.settings };
   }
 
   /** What the extension wrote to its log. */

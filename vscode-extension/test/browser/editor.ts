@@ -58,6 +58,8 @@ export class Editor {
         const file = path.resolve("out", `${name.replace(/\W+/g, "-")}.png`);
         await this.page.screenshot({ path: file });
         context.diagnostic(`${file}\n${this.server.log()}`);
+        // Unsaved text would stop the next test from closing the editors.
+        await this.command("File: Save All Files");
         throw error;
       }
     });
@@ -107,9 +109,29 @@ export class Editor {
     await shows(this.status, new RegExp(`Ln ${line}, Col ${column}\\b`));
   }
 
-  async theme(kind: "Light" | "Dark"): Promise<void> {
-    this.server.configure({ "workbench.colorTheme": `Default ${kind} Modern` });
-    await this.preview.locator(`body.vscode-${kind.toLowerCase()}`).waitFor();
+  async theme(colorScheme: "light" | "dark"): Promise<void> {
+    await this.page.emulateMedia({ colorScheme });
+    await this.preview.locator(`body.vscode-${colorScheme}`).waitFor();
+  }
+
+  /** Returns to the text after a click in the preview. */
+  async focusText(): Promise<void> {
+    await this.lines.first().click();
+    await this.page.locator(".editor-group-container.active .monaco-editor.focused").waitFor();
+  }
+
+  /** Edits the user's settings to be these, on top of those at the start. */
+  async configure(settings: Record<string, unknown>): Promise<void> {
+    const tab = this.page.locator(".tab.active", { hasText: "settings.json" });
+    await this.command("Preferences: Open User Settings (JSON)");
+    await tab.waitFor();
+    await this.page.locator('.monaco-editor.focused[data-uri$="settings.json"]').waitFor();
+    await this.page.keyboard.press("Control+a");
+    await this.page.keyboard.insertText(JSON.stringify({ ...this.server.settings, ...settings }));
+    await tab.and(this.page.locator(".dirty")).waitFor();
+    await this.page.keyboard.press("Control+s");
+    await tab.and(this.page.locator(":not(.dirty)")).waitFor();
+    await tab.click({ button: "middle" });
   }
 
   private row(label: string): Locator {

@@ -35,7 +35,7 @@ describe("in a trusted workspace", () => {
 
   async function preview(file: string) {
     await editor.open(file);
-    await editor.command("waypath: Open Preview to the Side");
+    await editor.page.locator(".editor-actions").getByRole("button", { name: "Open Preview to the Side" }).click();
     await inPreview("#canvas svg").waitFor();
   }
 
@@ -106,7 +106,7 @@ describe("in a trusted workspace", () => {
     await preview("edit.puml");
     await inPreview("#next").click();
     await shows(inPreview("#position"), /^step 1\/2$/);
-    await editor.open("edit.puml");
+    await editor.focusText();
     await editor.goTo(8);
     await editor.page.keyboard.insertText("Home --> Help : ask\n");
     await inPreview('[data-node="Help"]').waitFor();
@@ -161,11 +161,14 @@ describe("in a trusted workspace", () => {
     await shows(inPreview("#steps"), /<b>go<\/b>/);
     await counts(inPreview("b"), 0);
 
-    const paper = () => inPreview("#canvas .paper").evaluate((shape) => getComputedStyle(shape).fill);
-    await editor.theme("Dark");
-    await eventually(async () => assert.equal(await paper(), "rgb(31, 31, 31)"));
-    await editor.theme("Light");
-    await eventually(async () => assert.equal(await paper(), "rgb(255, 255, 255)"));
+    const papers = new Set<string>();
+    for (const theme of ["dark", "light"] as const) {
+      await editor.theme(theme);
+      const background = await editor.page.locator(".editor-instance .monaco-editor").first().evaluate((text) => getComputedStyle(text).backgroundColor);
+      await eventually(async () => assert.equal(await inPreview("#canvas .paper").evaluate((paper) => getComputedStyle(paper).fill), background));
+      papers.add(background);
+    }
+    assert.equal(papers.size, 2);
     assert.deepEqual(editor.refusals, []);
   });
 
@@ -179,7 +182,7 @@ describe("in a trusted workspace", () => {
     await shows(inPreview("#rows"), /^A\s+Take order\s+NULL/);
   });
 
-  editor.test("tests are generated and exported", async () => {
+  editor.test("tests are generated", async () => {
     await editor.open(`${ODD}.puml`);
     await editor.command("waypath: Generate Tests");
     await shows(editor.lines, /T1/);
@@ -187,7 +190,10 @@ describe("in a trusted workspace", () => {
     await editor.command("waypath: Generate Tests for a Criterion...");
     await editor.pick("transition-pairs");
     await shows(editor.lines, /transition-pairs/);
+  });
 
+  editor.test("tests are exported", async () => {
+    await editor.open(`${ODD}.puml`);
     await editor.command("waypath: Export Tests...");
     await editor.pick("Gherkin");
     const dialog = editor.page.locator(".quick-input-widget");
@@ -242,12 +248,12 @@ describe("in an untrusted workspace", () => {
 
   editor.test("a missing server is explained, and correcting the setting starts it", async () => {
     await editor.open("login.puml");
-    editor.server.configure({ "waypath.server.path": "~/missing/waypath" });
+    await editor.configure({ "waypath.server.path": "~/missing/waypath" });
     await shows(editor.notifications, /"~\/missing\/waypath", but there is no such file/);
     await counts(editor.status.getByText("transitions"), 0);
-    editor.server.configure({ "waypath.server.path": process.execPath });
+    await editor.configure({ "waypath.server.path": process.execPath });
     await shows(editor.notifications, /does not run as the waypath server/);
-    editor.server.configure({});
+    await editor.configure({});
     await shows(editor.status, /3\/4 transitions/);
   });
 });

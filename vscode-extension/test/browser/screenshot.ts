@@ -27,14 +27,14 @@ editor.test("screenshot", async () => {
   await preview.locator("#next").click();
   await preview.locator("#next").click();
   await shows(preview.locator("#position"), /step 2\/3/);
-  await editor.open("lockout.puml");
+  await editor.focusText();
   await editor.command("View: Focus Problems (Errors, Warnings, Infos)");
   await shows(page.locator(".markers-panel"), /uncovered-transition/);
   await editor.command("Notifications: Clear All Notifications");
   await counts(editor.notifications, 0);
   await page.mouse.move(0, 0);
-  await editor.theme("Light");
+  await editor.theme("light");
   await page.screenshot({ path: "out/light.png" });
-  await editor.theme("Dark");
+  await editor.theme("dark");
   await page.screenshot({ path: "../docs/images/vscode.png" });
 });

@@ -99,6 +99,7 @@ test("a .seq file", async () => {
   const scope = "source.waypath-seq";
   await check(scope, "# note: a\nmodel: Login", "comment:# note: a keyword:model entity:Login");
   await check(scope, "happy path: right, logout", "entity:happy path");
+  await check(scope, "press #1, (stop) # why", "keyword:(stop) comment:# why");
   await check(scope, '{"a: b, with c", pay with card -> Done}', 'string:"a: b, with c" keyword:->');
   await check(scope, "measure with rpg=11.1, 2", "keyword:with variable:rpg keyword:= constant:11.1");
 });
