@@ -67,7 +67,9 @@ export class Server {
 
   /** The open files that hold models, as menus know them: by URI path in a remote window, else by file path. */
   get modelFiles(): string[] {
-    return [...this.coverage.keys()].map((uri) => vscode.Uri.parse(uri)).flatMap(({ path, fsPath }) => [path, fsPath]);
+    return [...this.coverage.keys()]
+      .map((uri) => vscode.Uri.parse(uri))
+      .flatMap(({ path, fsPath }) => [path, fsPath]);
   }
 
   models(uri: vscode.Uri): ModelCoverage[] {

@@ -45,7 +45,7 @@ export class Diagram {
     this.viewport.show(this.canvas.querySelector("svg") ?? undefined);
   }
 
-  /** Lights the present step, and dims what the test never visits. */
+  /** Lights the present step, and dims the arrows that only other tests take. */
   light(place: Place | undefined): void {
     const { start = [], steps = [] } = place?.test ?? {};
     const now = place && (steps[place.step - 1] ?? { nodes: start, edges: [] });

@@ -50,6 +50,7 @@ const QUIET_SETTINGS = {
   "editor.autoClosingBrackets": "never",
   "editor.autoClosingQuotes": "never",
   "editor.autoSurround": "never",
+  "workbench.editor.useModal": "off",
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": { other: "off" },
   "editor.suggestOnTriggerCharacters": false,

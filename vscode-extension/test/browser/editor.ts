@@ -59,7 +59,7 @@ export class Editor {
         await this.page.screenshot({ path: file });
         context.diagnostic(`${file}\n${this.server.log()}`);
         // Unsaved text would stop the next test from closing the editors.
-        await this.command("File: Save All Files");
+        await this.command("File: Save All Files").catch(() => undefined);
         throw error;
       }
     });

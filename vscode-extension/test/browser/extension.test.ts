@@ -35,7 +35,10 @@ describe("in a trusted workspace", () => {
 
   async function preview(file: string) {
     await editor.open(file);
-    await editor.page.locator(".editor-actions").getByRole("button", { name: "Open Preview to the Side" }).click();
+    await editor.page
+      .locator(".editor-actions")
+      .getByRole("button", { name: "Open Preview to the Side" })
+      .click();
     await inPreview("#canvas svg").waitFor();
   }
 
@@ -164,8 +167,16 @@ describe("in a trusted workspace", () => {
     const papers = new Set<string>();
     for (const theme of ["dark", "light"] as const) {
       await editor.theme(theme);
-      const background = await editor.page.locator(".editor-instance .monaco-editor").first().evaluate((text) => getComputedStyle(text).backgroundColor);
-      await eventually(async () => assert.equal(await inPreview("#canvas .paper").evaluate((paper) => getComputedStyle(paper).fill), background));
+      const background = await editor.page
+        .locator(".editor-instance .monaco-editor")
+        .first()
+        .evaluate((text) => getComputedStyle(text).backgroundColor);
+      await eventually(async () =>
+        assert.equal(
+          await inPreview("#canvas .paper").evaluate((paper) => getComputedStyle(paper).fill),
+          background,
+        ),
+      );
       papers.add(background);
     }
     assert.equal(papers.size, 2);
