@@ -28,13 +28,13 @@ impl<'a> Passage<'a> {
         start.map_or(self.span, |start| within(self.span, start..start + part.len()))
     }
 
-    /// The third `x` of the plain text is the third of the source, if both hold as many.
+    /// The third `x` of the plain text is the third of the source, which may go on to a branch label with more.
     fn by_count(&self, part: Range<usize>) -> Option<usize> {
         let word = self.plain.get(part.clone()).filter(|_| self.written.len() <= LONGEST_REWRITTEN)?;
         let [plain, written] =
             [self.plain, self.written].map(|text| whole_words(text, word).collect::<Vec<_>>());
         let number = plain.iter().position(|&start| start == part.start)?;
-        (plain.len() == written.len()).then(|| written[number])
+        (plain.len() <= written.len()).then(|| written[number])
     }
 }
 

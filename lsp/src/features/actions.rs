@@ -141,7 +141,7 @@ impl TestFile {
     fn append<'a>(&self, view: View<'_>, walks: impl IntoIterator<Item = &'a Walk>) -> Edits {
         let content = &*self.text.content;
         let mut lines = Vec::new();
-        if !content.is_empty() && !content.ends_with(['\n', '\r']) {
+        if !content.is_empty() {
             lines.push(String::new());
         }
         let heading = parse_seq(FileId::MAIN, &format!("{content}\n{{}}")).pop().and_then(|next| next.model);
@@ -156,7 +156,11 @@ impl TestFile {
         lines.extend(walks.into_iter().map(|walk| stepper.line(None, walk)));
         let ending = if content.contains("\r\n") { "\r\n" } else { "\n" };
         let mut edits = Edits::default();
-        edits.replace(&self.text, content.len()..content.len(), lines.join(ending) + ending);
+        // Neovim adds a blank line to what is put after the last line ending, so this goes before it.
+        match content.strip_suffix("\r\n").or_else(|| content.strip_suffix('\n')) {
+            Some(body) => edits.replace(&self.text, body.len()..body.len(), lines.join(ending)),
+            None => edits.replace(&self.text, content.len()..content.len(), lines.join(ending) + ending),
+        }
         if self.is_new {
             edits.create(&self.text);
         }
