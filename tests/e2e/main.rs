@@ -8,6 +8,7 @@ mod generate;
 mod getting_started;
 mod input;
 mod inspect;
+mod lsp;
 mod models;
 mod output;
 #[cfg(unix)]
