@@ -1,7 +1,7 @@
 //! `check`, and how diagnostics look.
 
 use serde_json::json;
-use waypath_tests::{Folder, each};
+use waypath_tests::{Folder, Run, each};
 
 use crate::models::{BROKEN, DOOR, LOCKOUT, ORDER};
 
@@ -92,4 +92,11 @@ fn a_very_long_line_is_cut_and_keeps_its_columns() {
     assert!(columns.windows(2).all(|pair| pair[1] - pair[0] == 18), "{columns:?}");
     let run = folder.run("check m.scxml").exits(0).stdout_has(&format!("--> m.scxml:1:{}\n", columns[298]));
     assert!(run.stdout.lines().all(|line| line.chars().count() < 200));
+}
+
+#[test]
+fn a_long_statement_is_cut_to_the_terminal() {
+    let folder = Folder::with("m.puml", ORPHAN.replace("😀 é", &"far away ".repeat(14)));
+    let run = Run::of(folder.command("check m.puml").env("COLUMNS", "80")).stdout_has("4 | state \"far away");
+    assert!(run.stdout.lines().all(|line| line.len() <= 80), "{}", run.stdout);
 }

@@ -118,11 +118,20 @@ fn no_line_is_wider_than_the_terminal_or_ends_in_a_blank() {
         for columns in [60, 80, 160] {
             let mut command = folder.command(command);
             command.args([folder.path(), &root().join("examples")]).env("COLUMNS", columns.to_string());
+            let is_path = |line: &&str| {
+                [folder.path(), root()].iter().any(|top| line.starts_with(top.to_str().unwrap()))
+            };
             let run = Run::of(&mut command);
             assert!(run.stdout.contains("wide.puml"), "{command:?}\n{}", run.stderr);
-            for line in run.stdout.lines() {
+            for line in run.stdout.lines().filter(|line| !is_path(line)) {
                 assert!(line.width() <= columns && !line.ends_with(' '), "{command:?}\n{line}");
             }
         }
     }
+}
+
+#[test]
+fn a_lane_is_named_where_it_changes() {
+    generate("@startuml\n|Nurse|\nstart\n:Draw;\n:Label;\n|Lab|\n:Test;\n@enduml\n", "")
+        .stdout_has("  0  Nurse  Draw\n  1         Label\n  2  Lab    Test\n");
 }

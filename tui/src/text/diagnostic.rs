@@ -16,6 +16,8 @@ use crate::output::Output;
 const DEFAULT_WIDTH: usize = 140;
 /// Of a longer line, only this many bytes are looked at around and within the span.
 const CONTEXT_BYTES: usize = 200;
+/// Columns for the line number, and for the signs that a line was cut on either side.
+const GUTTER_AND_CUTS: usize = 20;
 const MOST_RELATED: usize = 8;
 const ELLIPSIS: &str = "...";
 
@@ -86,7 +88,9 @@ fn render(
         let room = width.map_or(usize::MAX, |width| width.saturating_sub(indent).max(wrap::LEAST_ROOM));
         wrap::lines(&printable(text), room, "").join("\n")
     };
-    let main = places.excerpt(diagnostic.span);
+    // The renderer cuts a line to the width, but not the part of it that is marked.
+    let most_marked = width.unwrap_or(DEFAULT_WIDTH).saturating_sub(GUTTER_AND_CUTS).max(wrap::LEAST_ROOM);
+    let main = places.excerpt(diagnostic.span, most_marked);
     let note_indent = main.line.to_string().len() + " = help: ".len();
     let is_about_file =
         diagnostic.span.range() == (0..0) && matches!(diagnostic.code, Code::NoModel | Code::TooLarge);
@@ -102,7 +106,7 @@ fn render(
     let mut groups = vec![group];
     for (span, message) in diagnostic.related.iter().take(MOST_RELATED) {
         let title = Level::NOTE.secondary_title(wrapped(message, "note: ".len()));
-        groups.push(places.excerpt(*span).add_to(Group::with_title(title)));
+        groups.push(places.excerpt(*span, most_marked).add_to(Group::with_title(title)));
     }
     if let more @ 1.. = diagnostic.related.len().saturating_sub(MOST_RELATED) {
         groups.push(Group::with_title(Level::NOTE.secondary_title(format!("and {more} more"))));
@@ -169,7 +173,7 @@ impl<'a> Places<'a> {
         self.start(Span::new(span.file(), span.range().end..span.range().end))
     }
 
-    fn excerpt(&mut self, span: Span) -> Excerpt {
+    fn excerpt(&mut self, span: Span, most_marked: usize) -> Excerpt {
         let (line, column) = self.start(span);
         let text = self.sources.text(span.file());
         let start = text.floor_char_boundary(span.range().start);
@@ -177,7 +181,7 @@ impl<'a> Places<'a> {
         let before = near.rsplit('\n').next().unwrap_or_default();
         let near = &text[start..text.floor_char_boundary(start + 2 * CONTEXT_BYTES)];
         let rest = near.split(['\r', '\n']).next().unwrap_or_default();
-        let (within, after) = rest.split_at(rest.floor_char_boundary(span.range().len().min(CONTEXT_BYTES)));
+        let (within, after) = rest.split_at(rest.floor_char_boundary(span.range().len().min(most_marked)));
 
         let lacks_start = before.chars().count() + 1 < column;
         let lacks_end = rest.len() == near.len() && start + near.len() < text.len();

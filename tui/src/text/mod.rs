@@ -97,5 +97,7 @@ fn heading(out: &mut Output<'_>, subject: &Subject) -> io::Result<()> {
         out.paint_printable(STRONG, &title)?;
         out.pad(2)?;
     }
-    line(out, FAINT, &place)
+    // Never wrapped, so that it can be clicked or copied.
+    out.paint(FAINT, &place)?;
+    out.end_line()
 }

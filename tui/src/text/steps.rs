@@ -19,6 +19,7 @@ struct Row {
     preconditions: Vec<String>,
     inputs: Vec<String>,
     conditions: Vec<String>,
+    /// Only where it changes.
     lane: Option<String>,
     activities: Vec<String>,
     expected: Vec<String>,
@@ -70,7 +71,7 @@ fn has_checks(step: &StepText) -> bool {
 
 fn rows(machine: &Machine, walk: &Walk) -> impl Iterator<Item = Row> {
     let is_activity = machine.model().kind() == ModelKind::Activity;
-    let (mut row, mut first) = (Row::default(), 1);
+    let (mut row, mut first, mut last_lane) = (Row::default(), 1, None);
     walk.moves().iter().enumerate().filter_map(move |(number, taken)| {
         let mut step = walk.step_text(machine, number);
         if !is_activity || has_checks(&step) {
@@ -81,7 +82,8 @@ fn rows(machine: &Machine, walk: &Walk) -> impl Iterator<Item = Row> {
             row.event = Some(step.event.unwrap_or_else(|| "(start)".to_owned()));
         } else if !step.activities.is_empty() {
             let mut entered = taken.entered().map(|node| machine.model().node(node));
-            row.lane = entered.find(|node| node.kind == NodeKind::Action).and_then(|node| node.lane.clone());
+            let lane = entered.find(|node| node.kind == NodeKind::Action).and_then(|node| node.lane.as_ref());
+            row.lane = lane.filter(|&lane| last_lane.replace(lane) != Some(lane)).cloned();
             row.activities = step.activities;
         } else if !row.expected.is_empty() || number == walk.steps() {
             row.activities.push(format!("({})", step.action));
