@@ -1,5 +1,6 @@
 // Generating and exporting tests, by running the command line.
 
+import { existsSync } from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
 import { firstProblem, run } from "./run";
@@ -77,9 +78,11 @@ export class Suites implements vscode.Disposable {
     const defaultUri = vscode.Uri.file(path.join(dir, name + choice.ending));
     const target = await vscode.window.showSaveDialog({ defaultUri, saveLabel: "Export" });
     if (!target) return;
+    // The export must agree with the saved suite, where there is one, down to the ids of its tests.
+    const saved = existsSync(path.join(dir, `${name}.tests.json`)) ? ["--save"] : [];
     await this.run(
       file,
-      ["--format", choice.format, "-o", target.fsPath],
+      [...saved, "--format", choice.format, "-o", target.fsPath],
       target,
       vscode.ProgressLocation.Notification,
     );
@@ -116,7 +119,7 @@ export class Suites implements vscode.Disposable {
     location: vscode.ProgressLocation,
   ): Promise<vscode.Uri> {
     const listing = file.with({ scheme: LISTING_SCHEME, path: `${file.path} (tests)` });
-    this.listings.set(listing.toString(), await this.run(file, ["--save", ...flags], file, location));
+    this.listings.set(listing.toString(), await this.run(file, ["--save", "--format", "text", ...flags], file, location));
     this.listingChanged.fire(listing);
     return listing;
   }
