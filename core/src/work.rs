@@ -22,6 +22,10 @@ impl Work {
         self.0.cancelled.store(true, Relaxed);
     }
 
+    pub fn is_cancelled(&self) -> bool {
+        self.0.cancelled.load(Relaxed)
+    }
+
     /// Units of search done so far. The count only grows.
     pub fn done(&self) -> u64 {
         self.0.done.load(Relaxed)

@@ -3,6 +3,7 @@
 mod check;
 mod config;
 mod cover;
+mod explorer;
 mod exports;
 mod generate;
 mod getting_started;

@@ -2,7 +2,7 @@ use std::io::{Read, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use portable_pty::{Child, CommandBuilder, ExitStatus, PtySize, native_pty_system};
+use portable_pty::{Child, CommandBuilder, ExitStatus, MasterPty, PtySize, native_pty_system};
 
 use crate::{Folder, LOOKS, binary, words};
 
@@ -12,6 +12,7 @@ const SILENCE: Duration = Duration::from_secs(120);
 /// `waypath` running on a pseudo-terminal. It is killed when this is dropped.
 pub struct Terminal {
     child: Box<dyn Child + Send + Sync>,
+    master: Box<dyn MasterPty + Send>,
     keys: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
     parser: vt100::Parser,
@@ -45,7 +46,7 @@ impl Terminal {
         });
         let keys = pty.master.take_writer().unwrap();
         let parser = vt100::Parser::new(rows.try_into().unwrap(), columns.try_into().unwrap(), 0);
-        Self { child, keys, output, parser, bytes: Vec::new() }
+        Self { child, master: pty.master, keys, output, parser, bytes: Vec::new() }
     }
 
     pub fn screen(&self) -> &vt100::Screen {
@@ -54,6 +55,11 @@ impl Terminal {
 
     pub fn press(&mut self, keys: &str) {
         self.keys.write_all(keys.as_bytes()).and_then(|()| self.keys.flush()).unwrap();
+    }
+
+    pub fn resize(&mut self, (columns, rows): (u16, u16)) {
+        self.parser.screen_mut().set_size(rows.try_into().unwrap(), columns.try_into().unwrap());
+        self.master.resize(PtySize { rows, cols: columns, ..PtySize::default() }).unwrap();
     }
 
     /// Takes in more output, and tells whether there was any.
@@ -77,6 +83,17 @@ impl Terminal {
         while !self.screen().contents().contains(text) {
             assert!(self.advance(), "it ended without showing {text:?}:\n{}", self.screen().contents());
         }
+    }
+
+    #[track_caller]
+    pub fn wait_until(&mut self, holds: impl Fn(&vt100::Screen) -> bool) {
+        while !holds(self.screen()) {
+            assert!(self.advance(), "it ended, showing:\n{}", self.screen().contents());
+        }
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.child.process_id().unwrap()
     }
 
     #[track_caller]

@@ -7,6 +7,9 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use waypath_core::project::Dependencies;
+
+use crate::disk;
 
 /// An editor's save is several events, and the file may be empty or missing between them.
 const QUIET: Duration = Duration::from_millis(30);
@@ -65,6 +68,17 @@ impl Changes {
         self.has_lost_events || places(file).any(|place| place.ancestors().any(|up| self.paths.contains(up)))
     }
 
+    /// Whether what was made from `dependencies` may be different now.
+    pub(crate) fn affect(&self, dependencies: &Dependencies) -> bool {
+        let has_news = |folder: &Path| {
+            let Ok(place) = fs::canonicalize(disk::or_current(folder)) else { return true };
+            self.any(|path| {
+                path.strip_prefix(&place).is_ok_and(|name| dependencies.is_affected_by(&folder.join(name)))
+            })
+        };
+        dependencies.files().any(|file| self.touches(file)) || dependencies.folders().any(has_news)
+    }
+
     /// Whether `is_wanted` holds for a path that has changed. Each is absolute.
     pub(crate) fn any(&self, is_wanted: impl Fn(&Path) -> bool) -> bool {
         self.has_lost_events || self.paths.iter().any(|path| is_wanted(path))
@@ -76,6 +90,11 @@ impl Changes {
             _ => self.has_lost_events = true,
         }
     }
+}
+
+/// The files to [follow](FileEvents::follow) for `dependencies`. A searched folder is followed by a name in it.
+pub(crate) fn files_of(dependencies: &Dependencies) -> impl Iterator<Item = PathBuf> {
+    dependencies.files().map(Path::to_owned).chain(dependencies.folders().map(|folder| folder.join("_")))
 }
 
 fn next_burst(events: &Receiver<notify::Result<Event>>) -> Option<Changes> {
@@ -98,7 +117,7 @@ fn places(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn folders_under(tree: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let walk = ignore::WalkBuilder::new(tree).require_git(false).build().flatten();
+    let walk = ignore::WalkBuilder::new(tree).require_git(false).git_global(false).build().flatten();
     let folders = walk.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()));
     folders.filter_map(|entry| fs::canonicalize(entry.path()).ok())
 }

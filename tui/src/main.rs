@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod diagram;
 mod disk;
+mod explorer;
 mod failure;
 mod file_events;
 mod formats;

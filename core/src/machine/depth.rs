@@ -2,19 +2,29 @@
 
 use crate::model::{Model, ModelKind, NodeId, NodeKind};
 
+impl Model {
+    /// How many levels there are. At that depth or a greater one, nothing is folded.
+    pub fn levels(&self) -> usize {
+        1 + self.nodes().map(|(node, _)| self.levels_above(node).count()).max().unwrap_or(0)
+    }
+
+    fn levels_above(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.ancestors(node).filter(|&above| {
+            let above = self.node(above);
+            match above.kind {
+                NodeKind::Region | NodeKind::Group => false,
+                NodeKind::Parallel => above.parent.is_some() || !above.mentions.is_empty(),
+                _ => true,
+            }
+        })
+    }
+}
+
 /// `model` with the composites at level `depth` made plain, and their outward arrows lifted onto them. Ids stay
 /// as they are: what is folded away is still there, but its composite no longer lists it as a child.
 pub(super) fn folded(model: &Model, depth: usize) -> Model {
-    let is_level = |node: NodeId| {
-        let node = model.node(node);
-        match node.kind {
-            NodeKind::Region | NodeKind::Group => false,
-            NodeKind::Parallel => node.parent.is_some() || !node.mentions.is_empty(),
-            _ => true,
-        }
-    };
     let shown_as = |node: NodeId| {
-        let levels: Vec<_> = model.ancestors(node).filter(|&above| is_level(above)).collect();
+        let levels: Vec<_> = model.levels_above(node).collect();
         levels.len().checked_sub(depth.max(1)).map_or(node, |at| levels[at])
     };
     let mut result = model.clone();

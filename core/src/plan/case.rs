@@ -1,6 +1,6 @@
 //! A test in the model's own words.
 
-use crate::expr::Value;
+use crate::expr::{Value, VarId};
 use crate::machine::{Config, Machine, Mark, Token, Trigger, Walk};
 use crate::model::{Element, NodeId, NodeKind};
 use crate::source::Text;
@@ -125,6 +125,20 @@ impl Walk {
             };
         }
         text
+    }
+
+    /// The variables, without the inputs, that have a value after the step with this number.
+    pub fn variables<'a>(
+        &'a self,
+        machine: &'a Machine,
+        number: usize,
+    ) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        let values = self.moves().get(number).into_iter().flat_map(|taken| &taken.after.memory().values);
+        let held = (0..)
+            .map(VarId)
+            .zip(values)
+            .filter(|&(id, value)| !machine.program.is_input(id) && *value != Value::Unset);
+        held.map(|(id, value)| (machine.program.name(id), value))
     }
 
     pub fn parts(&self, machine: &Machine) -> Parts {

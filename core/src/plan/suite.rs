@@ -88,6 +88,11 @@ impl Test {
         self.goals_within(usize::MAX)
     }
 
+    /// The step at which it first meets `goal`.
+    pub fn step_meeting(&self, goal: usize) -> Option<usize> {
+        self.met.iter().find(|&&(met, _)| met as usize == goal).map(|&(_, step)| step as usize)
+    }
+
     /// The goals that it meets in its first `steps` steps.
     pub fn goals_within(&self, steps: usize) -> impl Iterator<Item = usize> {
         self.met.iter().take_while(move |&&(_, step)| step as usize <= steps).map(|&(goal, _)| goal as usize)

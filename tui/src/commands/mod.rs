@@ -50,14 +50,16 @@ const STYLES: Styles = Styles::styled().header(STRONG).usage(STRONG).literal(NAM
 
 /// Turns activity diagrams and state charts into the shortest complete set of tests that can really run
 #[derive(clap::Parser)]
-#[command(name = "waypath", version, styles = STYLES, max_term_width = 110)]
+#[command(name = "waypath", version, styles = STYLES, max_term_width = 110, args_conflicts_with_subcommands = true)]
 pub(crate) struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    explorer: crate::explorer::Args,
 }
 
 impl Cli {
     pub(crate) fn run(self, console: &mut Console) -> Result<(), Failure> {
-        self.command.run(console)
+        self.command.map_or_else(|| self.explorer.run(), |command| command.run(console))
     }
 }

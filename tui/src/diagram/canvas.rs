@@ -220,6 +220,14 @@ impl<'a> Canvas<'a> {
     fn arrow_badge(&mut self, arrow: &Arrow, emphasis: Emphasis) {
         let [.., before, tip] = arrow.points[..] else { return };
         let head = tip.towards(before);
+        let is_on_outline =
+            self.cell(arrow.points[0]).is_some_and(|tail| tail.outline && tail.text.is_none());
+        let has_heavy_tail =
+            is_on_outline && emphasis.stroke() == Stroke::Heavy && self.glyphs == Glyphs::Unicode;
+        let shows_its_stroke = has_heavy_tail || arrow.points.len() > 2 || head.towards(before) != before;
+        if shows_its_stroke && emphasis.tone.badge(self.glyphs).is_none() {
+            return;
+        }
         let beside =
             [1, -1].map(|by| head + if head.x == tip.x { Point::new(by, 0) } else { Point::new(0, -by) });
         self.badge(arrow.label_gap.map_or(beside, |gap| [gap; 2]), emphasis);

@@ -1,0 +1,246 @@
+//! Opening popups, and acting on their answers.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use waypath_core::criteria::Criterion;
+use waypath_core::model::{Element, NodeKind};
+
+use super::{App, Notice, Outcome};
+use crate::explorer::export::Format;
+use crate::explorer::job::Job;
+use crate::explorer::lists::ListId;
+use crate::explorer::popup::{Field, Form, Input, Item, Pick, Picker, Popup, Purpose};
+use crate::explorer::view::{Pane, View};
+
+fn item(name: impl Into<String>, about: impl Into<String>, pick: Pick) -> Item {
+    Item { name: name.into(), about: about.into(), pick }
+}
+
+impl App {
+    pub(super) fn press_in_popup(&mut self, key: &str) {
+        let by = match key {
+            "up" | "backtab" | "ctrl-p" => -1,
+            "down" | "tab" | "ctrl-n" => 1,
+            "pageup" => -10,
+            "pagedown" => 10,
+            _ => 0,
+        };
+        match (&mut self.popup, key) {
+            (Some(Popup::Filter), "esc" | "ctrl-c") => {
+                self.popup = None;
+                self.clear_filter();
+            }
+            (_, "esc" | "ctrl-c") | (Some(Popup::Overwrite(..)), "n" | "N" | "enter") => self.popup = None,
+            (Some(Popup::Overwrite(..)), "y" | "Y") => self.accept(),
+            _ if by != 0 => self.scroll_popup(by),
+            (Some(Popup::Help { .. }), "j" | "k" | "space") => {
+                self.scroll_popup(if key == "k" { -3 } else { 3 })
+            }
+            (Some(Popup::Help { .. }), _) => self.popup = None,
+            (_, "enter") => self.accept(),
+            _ => self.type_in_popup(|input| input.press(key)),
+        }
+    }
+
+    pub(super) fn scroll_popup(&mut self, by: isize) {
+        match &mut self.popup {
+            Some(Popup::Help { top }) => *top = top.saturating_add_signed(by),
+            Some(Popup::Picker(picker)) => picker.cursor.at = picker.cursor.moved(by, picker.len()),
+            Some(Popup::Form(form)) => {
+                form.at = (form.at as isize + by.signum()).rem_euclid(form.fields.len() as isize) as usize
+            }
+            Some(Popup::Filter) => self.move_cursor(ListId::Models, by),
+            Some(Popup::Overwrite(..)) | None => {}
+        }
+    }
+
+    pub(super) fn type_in_popup(&mut self, edit: impl FnOnce(&mut Input)) {
+        match &mut self.popup {
+            Some(Popup::Picker(picker)) => {
+                edit(&mut picker.query);
+                picker.filter();
+            }
+            Some(Popup::Form(form)) => {
+                edit(&mut form.fields[form.at].input);
+                form.fault = None;
+            }
+            Some(Popup::Filter) => {
+                edit(&mut self.catalog.filter);
+                self.catalog.refilter();
+                self.pick(ListId::Models, 0);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn clear_filter(&mut self) {
+        (self.catalog.filter, self.catalog.is_unaligned) = (Input::default(), true);
+        self.catalog.refilter();
+    }
+
+    pub(super) fn accept(&mut self) {
+        match self.popup.take() {
+            Some(Popup::Picker(picker)) => picker.picked().into_iter().for_each(|pick| self.apply(pick)),
+            Some(Popup::Form(mut form)) => {
+                if let Err(fault) = self.submit(&form) {
+                    form.fault = Some(fault);
+                    self.popup = Some(Popup::Form(form));
+                }
+            }
+            Some(Popup::Overwrite(format, path)) => self.export(format, path),
+            Some(Popup::Filter) => self.choose(),
+            Some(Popup::Help { .. }) | None => {}
+        }
+    }
+
+    fn apply(&mut self, pick: Pick) {
+        let Some(study) = &self.open.study else { return };
+        match pick {
+            Pick::Element(element) => {
+                self.stage.unfold_to(&study.model, element);
+                self.panes.focus = Pane::Diagram;
+                self.select(element);
+                self.stage.centre();
+            }
+            Pick::Criterion(criterion) => {
+                self.open.criterion = criterion;
+                self.analyse();
+                self.start_over();
+            }
+            Pick::Depth(depth) => {
+                self.open.depth = depth;
+                self.start_over();
+                self.reload();
+            }
+            Pick::Export(format) => {
+                let path = Input::new(format.suggested_path(study).display().to_string());
+                let form = Form::of_one(
+                    format!("Export as {}", format.name),
+                    Purpose::Export(format),
+                    Field::new("File", "", path),
+                );
+                self.popup = Some(Popup::Form(form));
+            }
+        }
+    }
+
+    fn submit(&mut self, form: &Form) -> Result<(), String> {
+        let answer = form.fields[0].input.text();
+        match &form.purpose {
+            Purpose::Step => {
+                let last = self.place().map_or(0, |place| place.walk.steps());
+                let step = answer.trim().replace(',', "").parse().ok().filter(|&step| step <= last);
+                self.pick(ListId::Steps, step.ok_or(format!("Type a number from 0 to {last}."))?);
+                Ok(())
+            }
+            Purpose::Inputs(choice) => self.take_with(choice, &form.fields),
+            Purpose::TestName => self.save_walk(&answer),
+            Purpose::Export(format) => self.confirm_export(*format, answer.trim()),
+        }
+    }
+
+    pub(super) fn ask_element(&mut self) {
+        let Some(study) = self.study() else { return };
+        let nodes = study.model.nodes().filter(|(_, node)| node.kind != NodeKind::Region);
+        let nodes = nodes.map(|(id, node)| {
+            item(study.machine.node_name(id), node.kind.name(), Pick::Element(Element::Node(id)))
+        });
+        let labelled = study.model.edges().filter(|(_, edge)| !edge.label.text.trim().is_empty());
+        let edges = labelled.map(|(id, edge)| {
+            let ends = [edge.from, edge.to].map(|end| study.model.node(end).name()).join(" → ");
+            item(&edge.label.text, ends, Pick::Element(Element::Edge(id)))
+        });
+        self.popup = Some(Popup::Picker(Picker::new("Find", nodes.chain(edges).collect(), 0)));
+    }
+
+    pub(super) fn ask_criterion(&mut self) {
+        let usual = item(
+            "default",
+            "The one in waypath.toml, or the one that suits the model",
+            Pick::Criterion(None),
+        );
+        let named = Criterion::ALL
+            .iter()
+            .map(|&named| item(named.name(), named.summary(), Pick::Criterion(Some(named))));
+        let at = Criterion::ALL
+            .iter()
+            .position(|&named| Some(named) == self.open.criterion)
+            .map_or(0, |at| at + 1);
+        self.popup =
+            Some(Popup::Picker(Picker::new("Criterion", [usual].into_iter().chain(named).collect(), at)));
+    }
+
+    pub(super) fn ask_depth(&mut self) {
+        let Some(study) = self.study() else { return };
+        let levels = study.model.levels();
+        if levels < 2 {
+            return self.tell("This model has one level.");
+        }
+        let all =
+            item("all", "Every level", Pick::Depth(study.file.config().settings.depth.map(|_| usize::MAX)));
+        let level = |depth: usize| {
+            item(
+                depth.to_string(),
+                format!("Composites at level {depth} are plain nodes"),
+                Pick::Depth(Some(depth)),
+            )
+        };
+        let at = study.file.depth().filter(|&depth| depth < levels).unwrap_or(0);
+        self.popup = Some(Popup::Picker(Picker::new(
+            "Depth",
+            [all].into_iter().chain((1..levels).map(level)).collect(),
+            at,
+        )));
+    }
+
+    pub(super) fn ask_step(&mut self) {
+        let Some(place) = self.place() else { return };
+        let field = Field::new("Step", format!("0 to {}", place.walk.steps()), Input::default());
+        self.popup = Some(Popup::Form(Form::of_one("Go to", Purpose::Step, field)));
+    }
+
+    pub(super) fn ask_format(&mut self) {
+        if self.plan().is_none() || (self.panes.view == View::Models && self.open.is_switching) {
+            return self.tell("There are no tests to export yet.");
+        }
+        let formats = Format::all().map(|format| item(format.name, format.about, Pick::Export(format)));
+        self.popup = Some(Popup::Picker(Picker::new("Export", formats.collect(), 0)));
+    }
+
+    fn confirm_export(&mut self, format: Format, typed: &str) -> Result<(), String> {
+        let in_home = typed.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+        let path = in_home.unwrap_or_else(|| typed.into());
+        let place = path.canonicalize().ok();
+        let is_input = |input: &Path| place.is_some() && input.canonicalize().ok() == place;
+        if typed.is_empty() || path.is_dir() {
+            return Err("Type the name of a file.".to_owned());
+        } else if self.open.listing.is_made_from(is_input) && !format.wrote(&path) {
+            return Err(
+                "The model or its tests are read from this file, so it is not overwritten.".to_owned()
+            );
+        } else if path.symlink_metadata().is_ok() {
+            self.popup = Some(Popup::Overwrite(format, path));
+        } else {
+            self.export(format, path);
+        }
+        Ok(())
+    }
+
+    fn export(&mut self, format: Format, path: PathBuf) {
+        let (Some(study), Some(plan), false) = (self.study(), self.plan(), self.jobs.is_running(Job::Export))
+        else {
+            return self.complain(
+                "Nothing was exported, since tests are still being planned or written. Try again.",
+            );
+        };
+        let (study, plan) = (study.clone(), Arc::clone(plan));
+        self.tell(format!("Writing {}…", path.display()));
+        self.jobs.start(Job::Export, move |_, reply| {
+            reply(Outcome::Notice(match format.save(&path, &study, &plan) {
+                Ok(()) => Notice { text: format!("Wrote {}", path.display()), is_failure: false },
+                Err(failure) => Notice { text: failure.message, is_failure: true },
+            }));
+        });
+    }
+}

@@ -1,0 +1,224 @@
+//! The state of the explorer, and everything that changes it.
+
+mod actions;
+mod dialogs;
+mod mouse;
+mod opening;
+mod selection;
+mod stepping;
+mod walking;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+
+use crossterm::event::{Event, KeyEventKind};
+use waypath_core::coverage::{FreeWalk, Script};
+use waypath_core::criteria::{BasicPaths, Cfamt, Criterion, Error};
+use waypath_core::model::Element;
+use waypath_core::project::Dependencies;
+use waypath_core::source::Span;
+
+use super::catalog::{Catalog, Listed};
+use super::editor::Place;
+use super::job::{Job, Jobs};
+use super::listing::Listing;
+use super::lists::ListId;
+use super::plan::Plan;
+use super::popup::Popup;
+use super::screen::Look;
+use super::stage::Stage;
+use super::study::{Framing, ModelKey, Reading, Study};
+use super::view::{Panes, View};
+use super::walker::Walker;
+use super::watch::Watch;
+use super::{Message, keys};
+use crate::diagram::Diagram;
+pub(super) use mouse::{Pointer, Target};
+use stepping::Player;
+
+pub(super) struct App {
+    pub(super) look: Look,
+    pub(super) catalog: Catalog,
+    pub(super) open: Open,
+    pub(super) stage: Stage,
+    pub(super) panes: Panes,
+    pub(super) player: Player,
+    pub(super) walker: Option<Walker>,
+    pub(super) popup: Option<Popup>,
+    /// Stays until the next key.
+    pub(super) notice: Option<Notice>,
+    pub(super) pointer: Pointer,
+    pub(super) jobs: Jobs,
+    watches: Watches,
+    /// The walks on the models that are not open.
+    parked: HashMap<ModelKey, Script>,
+    is_quitting: bool,
+}
+
+/// The model that is open, or that is being opened.
+#[derive(Default)]
+pub(super) struct Open {
+    pub(super) key: Option<ModelKey>,
+    pub(super) listing: Listing,
+    /// What was wrong with the file when it was last read.
+    pub(super) fault: Option<String>,
+    pub(super) criterion: Option<Criterion>,
+    depth: Option<usize>,
+    study: Option<Study>,
+    /// Whether `study` is still that of the model before.
+    is_switching: bool,
+    /// What the diagram was last asked for.
+    framing: Framing,
+    /// Those of the model, and those of its tests.
+    dependencies: [Dependencies; 2],
+}
+
+#[derive(Default)]
+pub(super) struct Watches {
+    pub(super) model: Watch,
+    pub(super) folder: Watch,
+}
+
+pub(super) struct Notice {
+    pub(super) text: String,
+    pub(super) is_failure: bool,
+}
+
+/// What only the owner of the terminal can do.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Request {
+    Suspend,
+    Redraw,
+    Edit(Place),
+}
+
+/// A result of a job.
+pub(super) enum Outcome {
+    Listed(PathBuf, Listed),
+    /// All the model files that there are.
+    Present(BTreeSet<PathBuf>),
+    Read(Box<Reading>),
+    Depends(Dependencies),
+    Generated(Result<Arc<Plan>, Error>),
+    Written(Result<Arc<Plan>, Error>),
+    Checked(Listing),
+    Cfamt(Cfamt),
+    Paths(BasicPaths),
+    LaidOut(Diagram),
+    Walked(FreeWalk),
+    Notice(Notice),
+}
+
+impl App {
+    pub(super) fn new(
+        path: &Path,
+        name: Option<String>,
+        look: Look,
+        watches: Watches,
+        outbox: Sender<Message>,
+    ) -> std::io::Result<Self> {
+        let mut app = Self {
+            look,
+            catalog: Catalog::new(path),
+            open: Open::default(),
+            stage: Stage::default(),
+            panes: Panes::default(),
+            player: Player::default(),
+            walker: None,
+            popup: None,
+            notice: None,
+            pointer: Pointer::default(),
+            jobs: Jobs::new(outbox)?,
+            watches,
+            parked: HashMap::new(),
+            is_quitting: false,
+        };
+        if app.catalog.is_folder {
+            app.panes.view = View::Models;
+            app.catalog.filter.insert(&name.unwrap_or_default());
+            app.rescan(None);
+        } else {
+            app.open_model(ModelKey { path: path.to_owned(), name });
+        }
+        Ok(app)
+    }
+
+    pub(super) fn handle(&mut self, event: &Event) -> Option<Request> {
+        self.align_catalog();
+        let request = match event {
+            Event::Key(key) if key.kind != KeyEventKind::Release => {
+                let name = keys::name(*key);
+                self.notice = None;
+                if self.popup.is_some() && name != "ctrl-z" {
+                    self.press_in_popup(&name);
+                    None
+                } else {
+                    keys::action(&name, self.panes.context()).and_then(|action| self.act(action))
+                }
+            }
+            Event::Mouse(mouse) => self.point(*mouse),
+            Event::Paste(text) => {
+                self.type_in_popup(|input| input.insert(text));
+                None
+            }
+            _ => None,
+        };
+        self.request_what_is_lacking();
+        request
+    }
+
+    /// An export is not left half done.
+    pub(super) fn has_quit(&self) -> bool {
+        self.is_quitting && !self.jobs.is_running(Job::Export)
+    }
+
+    pub(super) fn study(&self) -> Option<&Study> {
+        self.open.study.as_ref()
+    }
+
+    /// The suite that is shown.
+    pub(super) fn plan(&self) -> Option<&Arc<Plan>> {
+        self.planning()?.as_ref().ok()
+    }
+
+    fn planning(&self) -> Option<&Result<Arc<Plan>, Error>> {
+        let study = self.study()?;
+        if self.player.shows_written { study.written.as_ref() } else { study.generated.as_ref() }
+    }
+
+    /// `None` if there is a suite.
+    pub(super) fn why_no_plan(&self) -> Option<String> {
+        match self.planning() {
+            Some(result) => result.as_ref().err().map(ToString::to_string),
+            None => Some(if self.study().is_some() { "Planning…" } else { "" }.to_owned()),
+        }
+    }
+
+    /// Whether a written test or the free walk passes `element`.
+    pub(super) fn is_covered_by_hand(&self, element: Element) -> bool {
+        let written = self.study().and_then(|study| study.written.as_ref()?.as_ref().ok());
+        let mut trails =
+            written.map(|plan| &plan.trail).into_iter().chain(self.walker.as_ref().map(Walker::trail));
+        trails.any(|trail| trail.first(element).is_some())
+    }
+
+    /// Where an element stands in the listing. `None` while that holds a broken save.
+    pub(super) fn span_of(&self, element: Element) -> Option<Span> {
+        self.study().filter(|_| self.open.listing.is_attached()).map(|study| study.model.span_of(element))
+    }
+
+    /// The chosen row of a list, if it has any.
+    pub(super) fn row_in(&self, list: ListId) -> Option<usize> {
+        self.panes.cursor(list).within(list.get().len(self))
+    }
+
+    fn tell(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { text: text.into(), is_failure: false });
+    }
+
+    pub(super) fn complain(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { text: text.into(), is_failure: true });
+    }
+}

@@ -1,0 +1,202 @@
+//! Starting jobs and taking in their results: opening a model, reading it again, planning and laying out.
+
+use std::sync::Arc;
+
+use waypath_core::criteria::{Cfamt, basic_paths};
+use waypath_core::model::Element;
+
+use super::{App, Outcome};
+use crate::explorer::job::{Job, Report};
+use crate::explorer::lists::ListId;
+use crate::explorer::stage::Stage;
+use crate::explorer::study::{Found, Framing, ModelKey, ReadRequest, Reading};
+use crate::explorer::view::View;
+use crate::file_events::Changes;
+
+impl App {
+    /// The model before stays on screen until this one is read.
+    pub(super) fn open_model(&mut self, key: ModelKey) {
+        if self.open.key.as_ref() != Some(&key) {
+            self.park_walk();
+            (self.open.key, self.open.is_switching, self.open.depth) = (Some(key), true, None);
+            self.panes.rewind();
+            self.reload();
+        }
+    }
+
+    pub(super) fn reload(&mut self) {
+        let Some(key) = self.open.key.clone() else { return };
+        let last = self
+            .study()
+            .filter(|_| !self.open.is_switching)
+            .map(|study| (study.clone(), self.open.framing.clone()));
+        let (request, watch) =
+            (ReadRequest { key, depth: self.open.depth, last }, self.watches.model.clone());
+        self.jobs.start(Job::Read, move |_, reply| reply(Outcome::Read(Box::new(request.run(&watch)))));
+    }
+
+    pub(in crate::explorer) fn model_changed(&mut self, changes: &Changes) {
+        let is_own = self.open.key.as_ref().is_some_and(|key| changes.touches(&key.path));
+        if is_own || self.open.dependencies.iter().any(|dependencies| changes.affect(dependencies)) {
+            self.reload();
+        }
+    }
+
+    /// With no `changes`, everything is read again.
+    pub(in crate::explorer) fn rescan(&mut self, changes: Option<&Changes>) {
+        if self.catalog.unsettle(changes) {
+            self.jobs.start(Job::Scan, self.catalog.scan(self.watches.folder.clone()));
+        }
+    }
+
+    pub(in crate::explorer) fn edited(&mut self, result: Result<(), String>) {
+        self.reload();
+        result.unwrap_or_else(|why| self.complain(why));
+    }
+
+    pub(super) fn analyse(&mut self) {
+        let Some(study) = &mut self.open.study else { return };
+        (study.generated, study.written) = (None, None);
+        let (study, watch) = (study.clone(), self.watches.model.clone());
+        let mut options = study.file.config().settings.options();
+        if let Some(criterion) = self.open.criterion {
+            (options.selection.criteria, options.selection.targets) = (vec![criterion], Vec::new());
+        }
+        self.jobs.start(Job::Analyse, move |work, reply| _ = study.analyse(&options, &watch, work, reply));
+    }
+
+    /// Asks for a new layout or a table, if the selection or the view has come to need one.
+    pub(super) fn request_what_is_lacking(&mut self) {
+        let Some(study) = &self.open.study else { return };
+        let focus = self.stage.focus(&study.model);
+        let has_moved = focus != self.open.framing.focus && self.stage.diagram.layout().hidden_nodes() > 0;
+        if has_moved || self.stage.folded != self.open.framing.folded {
+            self.open.framing = Framing { folded: self.stage.folded.clone(), focus };
+            let (study, framing) = (study.clone(), self.open.framing.clone());
+            self.jobs.start(Job::Layout, move |_, reply| reply(Outcome::LaidOut(study.lay_out(&framing))));
+        }
+        let (machine, limit) =
+            (Arc::clone(&study.machine), study.file.config().settings.options().selection.limit);
+        match self.panes.view {
+            _ if self.jobs.is_running(Job::Tabulate) => {}
+            View::Cfamt | View::Paths if study.cfamt.is_none() => {
+                self.jobs.start(Job::Tabulate, move |_, reply| reply(Outcome::Cfamt(Cfamt::new(&machine))));
+            }
+            View::Paths if study.paths.is_none() => {
+                self.jobs.start(Job::Tabulate, move |_, reply| {
+                    reply(Outcome::Paths(basic_paths(&machine, limit)))
+                });
+            }
+            _ => {}
+        }
+    }
+
+    pub(in crate::explorer) fn receive(&mut self, report: Report) {
+        if let Some(outcome) = self.jobs.receive(report) {
+            self.take_in(outcome);
+        }
+        self.request_what_is_lacking();
+    }
+
+    fn take_in(&mut self, outcome: Outcome) {
+        let changed = match (outcome, &mut self.open.study) {
+            (Outcome::Listed(path, listed), _) => return self.catalog.list(path, listed),
+            (Outcome::Present(paths), _) => return self.catalog.keep_only(&paths),
+            (Outcome::Read(reading), _) => return self.take_reading(*reading),
+            (Outcome::Depends(dependencies), _) => return self.open.dependencies[1] = dependencies,
+            (Outcome::LaidOut(diagram), _) => return self.stage.show(diagram),
+            (Outcome::Walked(free), _) => return self.walk_as(free),
+            (Outcome::Notice(notice), _) => return self.notice = Some(notice),
+            (_, None) => return,
+            (Outcome::Generated(plan), Some(study)) => {
+                study.generated = Some(plan);
+                if self.player.shows_written { return } else { [View::Tests, View::Coverage] }
+            }
+            (Outcome::Written(plan), Some(study)) => {
+                study.written = Some(plan);
+                if self.player.shows_written { [View::Tests, View::Coverage] } else { return }
+            }
+            (Outcome::Checked(listing), _) if self.open.listing.is_attached() => {
+                self.open.listing = listing;
+                [View::Problems; 2]
+            }
+            (Outcome::Checked(_), _) => return,
+            (Outcome::Cfamt(table), Some(study)) => {
+                study.cfamt = Some(Arc::new(table));
+                [View::Cfamt; 2]
+            }
+            (Outcome::Paths(paths), Some(study)) => {
+                study.paths = Some(Arc::new(paths));
+                [View::Paths; 2]
+            }
+        };
+        self.retrace();
+        if changed.contains(&self.panes.view) {
+            self.align();
+        }
+    }
+
+    /// Keeps the cursor on the open model as others come and go. It goes through the whole list, so it is done
+    /// once a frame rather than once a result.
+    pub(in crate::explorer) fn align_catalog(&mut self) {
+        if !std::mem::take(&mut self.catalog.is_unaligned) {
+            return;
+        }
+        let shown = self.catalog.shown();
+        let exact = shown.iter().position(|entry| Some(&entry.key) == self.open.key.as_ref());
+        let in_file = || {
+            shown
+                .iter()
+                .position(|entry| self.open.key.as_ref().is_some_and(|key| key.path == entry.key.path))
+        };
+        match exact.or_else(in_file) {
+            Some(row) => self.panes.cursor_mut(ListId::Models).at = row,
+            None if self.panes.view == View::Models => self.pick_again(ListId::Models),
+            None => {}
+        }
+    }
+
+    fn take_reading(&mut self, Reading { mut listing, dependencies, fault, found }: Reading) {
+        let is_new = std::mem::take(&mut self.open.is_switching);
+        let has_good_model = !is_new && self.study().is_some_and(|study| !study.is_partial);
+        let may_hold_others = found.as_ref().is_none_or(|found| found.study.file.machines().len() > 1);
+        if is_new {
+            self.forget_model();
+        }
+        match found.filter(|_| fault.is_none() || !has_good_model) {
+            Some(found) => self.take_model(found),
+            None => listing.detach(),
+        }
+        (self.open.listing, self.open.fault, self.open.dependencies[0]) = (listing, fault, dependencies);
+        if !self.catalog.is_folder && (may_hold_others || self.catalog.is_offered()) {
+            self.rescan(None);
+        }
+        if self.panes.view != View::Models {
+            self.align();
+        }
+    }
+
+    fn forget_model(&mut self) {
+        [Job::Analyse, Job::Tabulate, Job::Layout, Job::Route]
+            .into_iter()
+            .for_each(|job| self.jobs.cancel(job));
+        (self.open.study, self.stage, self.walker) = (None, Stage::default(), None);
+    }
+
+    fn take_model(&mut self, Found { study, counterparts, framing, diagram }: Found) {
+        [Job::Tabulate, Job::Layout, Job::Route].into_iter().for_each(|job| self.jobs.cancel(job));
+        self.park_walk();
+        self.popup.take_if(|popup| popup.names_elements());
+        if let Some(old) = &self.open.study {
+            self.stage.translate(|element| counterparts.element(&old.model, &study.model, element));
+        }
+        if self.stage.selected.is_none() {
+            self.stage.select(framing.focus.map(Element::Node), Vec::new());
+        }
+        self.stage.show(diagram);
+        let name = study.model.name().to_owned();
+        (self.open.study, self.open.framing) = (Some(study), framing);
+        self.resume_walk(name);
+        self.analyse();
+    }
+}

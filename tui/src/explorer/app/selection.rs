@@ -1,0 +1,73 @@
+//! The one selection: a row shows in the diagram, and an element of the diagram in the list.
+
+use waypath_core::model::Element;
+
+use super::App;
+use crate::explorer::lists::ListId;
+use crate::explorer::view::{Pane, View};
+
+impl App {
+    /// Chooses a row, and selects what it is about.
+    pub(super) fn pick(&mut self, list: ListId, at: usize) {
+        let before = std::mem::replace(&mut self.panes.cursor_mut(list).at, at);
+        self.panes.details_top = 0;
+        let Some(at) = self.row_in(list) else { return };
+        self.panes.cursor_mut(list).at = at;
+        match list {
+            ListId::Models => return self.open_model(self.catalog.shown()[at].key.clone()),
+            ListId::Tests if at != before => return self.go_to(at, 0),
+            ListId::Tests => return self.pick_again(ListId::Steps),
+            _ => {}
+        }
+        let Some(mut elements) = list.get().elements(self, at) else { return };
+        let selected = elements.pop();
+        if let (Some(study), Some(element), false) = (&self.open.study, selected, self.panes.view.is_run()) {
+            self.stage.unfold_to(&study.model, element);
+        }
+        self.stage.select(selected, elements);
+    }
+
+    pub(super) fn pick_again(&mut self, list: ListId) {
+        self.pick(list, self.panes.cursor(list).at);
+    }
+
+    /// Selects an element of the diagram, and brings the list to it.
+    pub(super) fn select(&mut self, element: Element) {
+        self.stage.select(Some(element), Vec::new());
+        self.panes.details_top = 0;
+        self.seek_selection();
+    }
+
+    /// Moves the cursor of the main list to a row about the selection, and tells whether there is one.
+    fn seek_selection(&mut self) -> bool {
+        let (list, Some(selected)) = (self.panes.view.main(), self.stage.selected) else { return false };
+        let is_about =
+            |&at: &usize| list.get().elements(self, at).is_some_and(|elements| elements.contains(&selected));
+        let row = self.row_in(list).filter(is_about).or_else(|| list.get().row_of(self, selected));
+        row.map(|row| self.panes.cursor_mut(list).at = row).is_some()
+    }
+
+    /// Makes the list and the selection agree, after either has changed under the other.
+    pub(super) fn align(&mut self) {
+        let view = self.panes.view;
+        let is_leading = !view.is_run() && self.seek_selection();
+        if !is_leading && self.panes.focus != Pane::Diagram {
+            self.pick_again(view.main());
+        }
+    }
+
+    pub(super) fn show(&mut self, view: View) {
+        if view == View::Models && !self.catalog.is_offered() {
+            return self.tell("This file holds one model. Open a folder to choose among several.");
+        }
+        // What was chosen on the diagram stays selected, so that a step or a way to it can be asked for.
+        let is_kept = self.panes.focus == Pane::Diagram && view.is_run();
+        (self.panes.view, self.panes.focus, self.panes.details_top) = (view, Pane::Main, 0);
+        self.player.pause();
+        match view {
+            View::Models => self.catalog.is_unaligned = true,
+            _ if is_kept => {}
+            _ => self.align(),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Stepping through the tests, by hand or by the clock.
+
+use std::time::{Duration, Instant};
+
+use waypath_core::machine::Walk;
+
+use super::App;
+use crate::explorer::lists::ListId;
+use crate::explorer::trail::Trail;
+use crate::explorer::view::{Pane, View};
+
+const PACES_MS: [u64; 6] = [2_000, 1_200, 700, 350, 120, 30];
+
+pub(in crate::explorer) struct Player {
+    pub(in crate::explorer) shows_written: bool,
+    /// The step of the chosen test that first passes each element.
+    pub(in crate::explorer) trail: Trail,
+    /// Set while playing.
+    pub(in crate::explorer) next_tick: Option<Instant>,
+    pace: usize,
+}
+
+impl Default for Player {
+    fn default() -> Self {
+        Self { shows_written: false, trail: Trail::default(), next_tick: None, pace: 2 }
+    }
+}
+
+impl Player {
+    pub(super) fn pause(&mut self) {
+        self.next_tick = None;
+    }
+
+    fn delay(&self) -> Duration {
+        Duration::from_millis(PACES_MS[self.pace])
+    }
+}
+
+/// A step of a test of the suite that is shown.
+pub(in crate::explorer) struct Place<'a> {
+    pub(in crate::explorer) test: usize,
+    pub(in crate::explorer) step: usize,
+    pub(in crate::explorer) walk: &'a Walk,
+}
+
+impl App {
+    pub(in crate::explorer) fn place(&self) -> Option<Place<'_>> {
+        let tests = &self.plan()?.suite.tests;
+        let test = self.panes.cursor(ListId::Tests).within(tests.len())?;
+        let walk = tests[test].walk();
+        Some(Place { test, step: self.panes.cursor(ListId::Steps).at.min(walk.steps()), walk })
+    }
+
+    /// Called when the chosen test has changed.
+    pub(super) fn retrace(&mut self) {
+        let trail =
+            self.study().zip(self.place()).map(|(study, place)| Trail::of_steps(&study.model, place.walk));
+        self.player.trail = trail.unwrap_or_default();
+    }
+
+    pub(super) fn go_to(&mut self, test: usize, step: usize) {
+        self.panes.cursor_mut(ListId::Tests).at = test;
+        self.retrace();
+        self.pick(ListId::Steps, step);
+    }
+
+    /// Goes on into the next or the previous test at either end. Tells whether there was anywhere to go.
+    pub(super) fn step(&mut self, by: isize) -> bool {
+        let Some(Place { test, step, walk }) = self.place() else {
+            // The tests are still being planned.
+            let cursor = self.panes.cursor_mut(ListId::Steps);
+            cursor.at = cursor.at.saturating_add_signed(by);
+            return true;
+        };
+        let other_test = test.checked_add_signed(by).filter(|&other| other < ListId::Tests.get().len(self));
+        match (step.checked_add_signed(by).filter(|&step| step <= walk.steps()), other_test) {
+            (Some(step), _) => self.pick(ListId::Steps, step),
+            (None, Some(test)) => self.go_to(test, if by > 0 { 0 } else { usize::MAX }),
+            (None, None) => return false,
+        }
+        true
+    }
+
+    pub(super) fn change_test(&mut self, by: isize) {
+        self.pick(ListId::Tests, self.panes.cursor(ListId::Tests).moved(by, ListId::Tests.get().len(self)));
+    }
+
+    pub(super) fn play(&mut self) {
+        if !self.step(1) {
+            self.go_to(0, 0);
+        }
+        self.player.next_tick = Some(Instant::now() + self.player.delay());
+    }
+
+    pub(super) fn change_pace(&mut self, by: isize) {
+        self.player.pace = self.player.pace.saturating_add_signed(by).min(PACES_MS.len() - 1);
+        self.tell(format!("A step every {} s", self.player.delay().as_secs_f64()));
+    }
+
+    pub(in crate::explorer) fn tick(&mut self, now: Instant) {
+        if self.player.next_tick.is_some_and(|tick| tick <= now) {
+            let goes_on = if self.place().is_some() { self.step(1) } else { !self.jobs.is_idle() };
+            self.player.next_tick = goes_on.then(|| now + self.player.delay());
+            self.request_what_is_lacking();
+        }
+    }
+
+    pub(super) fn switch_suite(&mut self) {
+        self.player.shows_written ^= true;
+        self.start_over();
+        self.tell(format!(
+            "Showing the {} tests",
+            if self.player.shows_written { "written" } else { "generated" }
+        ));
+    }
+
+    /// Another suite is shown, in which the old rows mean nothing.
+    pub(super) fn start_over(&mut self) {
+        [ListId::Tests, ListId::Steps, ListId::Goals]
+            .into_iter()
+            .for_each(|list| self.panes.cursor_mut(list).at = 0);
+        self.retrace();
+        if matches!(self.panes.view, View::Tests | View::Coverage) {
+            self.pick_again(self.panes.view.main());
+        }
+    }
+
+    /// Shows the test that belongs to the chosen goal or path, or else the next step that passes the selection.
+    pub(super) fn show_its_test(&mut self) {
+        let (Some(study), Some(plan)) = (self.study(), self.plan()) else { return };
+        let (list, is_on_diagram) = (self.panes.view.main(), self.panes.focus == Pane::Diagram);
+        let here = self.place().map_or((0, 0), |place| (place.test, place.step));
+        let found = match (list, self.row_in(list).filter(|_| !is_on_diagram)) {
+            (ListId::Goals, Some(row)) => plan.first_step(plan.missed_first[row]),
+            (ListId::Paths, Some(row)) => list
+                .get()
+                .elements(self, row)
+                .and_then(|path| plan.test_along(&study.model, &path))
+                .map(|test| (test, 0)),
+            _ => self.stage.selected.and_then(|element| plan.next_pass(&study.model, element, here)),
+        };
+        let Some((test, step)) = found else { return self.complain("No test covers it.") };
+        let selected = self.stage.selected.filter(|_| is_on_diagram);
+        self.panes.view = View::Tests;
+        self.go_to(test, step);
+        // On the diagram the selection stays, so that the same key finds the next step.
+        selected.into_iter().for_each(|element| self.stage.select(Some(element), Vec::new()));
+    }
+}

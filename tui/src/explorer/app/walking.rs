@@ -1,0 +1,222 @@
+//! Walking freely.
+
+use std::sync::Arc;
+
+use waypath_core::coverage::{Choice, FreeWalk, Stepper};
+use waypath_core::machine::Machine;
+use waypath_core::model::Element;
+
+use super::{App, Notice, Outcome};
+use crate::explorer::job::Job;
+use crate::explorer::lists::ListId;
+use crate::explorer::popup::{Field, Form, Input, Popup, Purpose};
+use crate::explorer::seq_file::{self, Owner};
+use crate::explorer::view::{Pane, View};
+use crate::explorer::walker::{self, Offer, Walker};
+use crate::text::counted;
+
+impl App {
+    pub(super) fn walk_as(&mut self, free: FreeWalk) {
+        self.jobs.cancel(Job::Route);
+        self.walker = self.study().map(|study| Walker::new(&study.model, free));
+        self.panes.cursor_mut(ListId::Walked).at = usize::MAX;
+        self.panes.cursor_mut(ListId::Choices).at = 0;
+        if self.panes.view == View::Walk {
+            self.panes.focus = Pane::Main;
+            self.pick_again(ListId::Choices);
+        }
+    }
+
+    /// Puts the walk in words, which outlast the model that it is on.
+    pub(super) fn park_walk(&mut self) {
+        if let (Some(key), Some(study), Some(walker)) = (&self.open.key, &self.open.study, self.walker.take())
+        {
+            self.parked.insert(key.clone(), Stepper::new(&study.machine).script(walker.walk()));
+        }
+    }
+
+    /// `name` is what the model is called now.
+    pub(super) fn resume_walk(&mut self, name: String) {
+        let (Some(key), Some(study)) = (&mut self.open.key, &self.open.study) else { return };
+        let script = self.parked.remove(key);
+        key.name = Some(name);
+        self.walker =
+            walker::resume(&study.machine, script.as_ref()).map(|free| Walker::new(&study.model, free));
+        self.panes.cursor_mut(ListId::Walked).at = usize::MAX;
+        let kept = self.walker.as_ref().map_or(0, |walker| walker.walk().steps());
+        if script.is_some_and(|script| script.steps.len() > kept) {
+            self.complain(format!(
+                "The model has changed, so your walk now stops after {}.",
+                counted(kept, "step")
+            ));
+        }
+    }
+
+    fn change_walk(&mut self, change: impl FnOnce(&mut FreeWalk) -> bool) -> bool {
+        let mut free = self.walker.as_ref().map(|walker| walker.free().clone());
+        free.take_if(change).map(|free| self.walk_as(free)).is_some()
+    }
+
+    pub(super) fn undo(&mut self) {
+        if !self.change_walk(FreeWalk::undo) {
+            self.tell("This is the start.");
+        }
+    }
+
+    pub(super) fn restart_walk(&mut self) {
+        self.study()
+            .and_then(|study| FreeWalk::new(Arc::clone(&study.machine)))
+            .into_iter()
+            .for_each(|free| self.walk_as(free));
+    }
+
+    pub(super) fn take_chosen(&mut self) {
+        let (Some(study), Some(walker), Some(row)) =
+            (self.study(), &self.walker, self.row_in(ListId::Choices))
+        else {
+            return;
+        };
+        match &walker.offers()[row] {
+            Offer::Disabled(disabled) => {
+                self.complain(format!("{} is not enabled: {}", disabled.name, disabled.reason))
+            }
+            Offer::Step(choice) if !choice.inputs.is_empty() => {
+                self.popup = Some(Popup::Form(inputs_form(&study.machine, walker.free(), choice)));
+            }
+            Offer::Step(choice) | Offer::Start(choice) => {
+                let choice = choice.clone();
+                self.take(&choice).unwrap_or_else(|why| self.complain(why));
+            }
+        }
+    }
+
+    fn take(&mut self, choice: &Choice) -> Result<(), String> {
+        self.change_walk(|free| free.take(choice))
+            .then_some(())
+            .ok_or(format!("{} cannot be taken here.", choice.name))
+    }
+
+    /// An input that still holds its suggestion is left open, so that it rules out no later step.
+    pub(super) fn take_with(&mut self, choice: &Choice, fields: &[Field]) -> Result<(), String> {
+        let typed =
+            fields.iter().filter(|field| !field.input.is_suggestion && !field.input.text().trim().is_empty());
+        let typed: Vec<_> =
+            typed.map(|field| (field.name.clone(), field.input.text().trim().to_owned())).collect();
+        let Some(walker) = self.walker.as_ref().filter(|_| !typed.is_empty()) else {
+            return self.take(choice);
+        };
+        let taken = walker.with_inputs(choice, &typed)?;
+        self.take(&taken)?;
+        if taken.to != choice.to {
+            self.tell(format!("With these inputs, {} leads to {}.", taken.name, taken.to));
+        }
+        Ok(())
+    }
+
+    pub(super) fn walk_on(&mut self) {
+        let (Some(study), Some(plan), Some(place)) = (self.study(), self.plan(), self.place()) else {
+            return;
+        };
+        let (machine, plan, test, step) =
+            (Arc::clone(&study.machine), Arc::clone(plan), place.test, place.step);
+        self.show(View::Walk);
+        self.jobs.start(Job::Route, move |_, reply| {
+            FreeWalk::from_walk(machine, plan.suite.tests[test].walk(), step)
+                .map(Outcome::Walked)
+                .into_iter()
+                .for_each(reply);
+        });
+    }
+
+    pub(super) fn go_to_selected(&mut self) {
+        match self.stage.selected {
+            Some(Element::Node(node)) => {
+                self.route("No way there was found from here.", move |free| free.way_to_node(node))
+            }
+            Some(Element::Edge(edge)) => {
+                self.route("No way there was found from here.", move |free| free.way_to_edges(&[edge]))
+            }
+            None => self.tell("Select a node or an arrow first."),
+        }
+    }
+
+    pub(super) fn go_to_uncovered(&mut self) {
+        let Some(study) = self.study() else { return };
+        let edges = study.model.edges().map(|(edge, _)| edge);
+        let open: Vec<_> = edges.filter(|&edge| !self.is_covered_by_hand(Element::Edge(edge))).collect();
+        if open.is_empty() {
+            return self.tell("This walk and the written tests take every arrow.");
+        }
+        self.route("No way to an uncovered arrow was found from here.", move |free| free.way_to_edges(&open));
+    }
+
+    fn route(
+        &mut self,
+        failure: &'static str,
+        find: impl FnOnce(&FreeWalk) -> Option<Vec<Choice>> + Send + 'static,
+    ) {
+        let Some(mut free) = self.walker.as_ref().map(|walker| walker.free().clone()) else { return };
+        self.jobs.start(Job::Route, move |_, reply| match find(&free) {
+            Some(way) if way.is_empty() => {
+                reply(Outcome::Notice(Notice { text: "You are there.".to_owned(), is_failure: false }))
+            }
+            Some(way) if free.take_all(&way) => reply(Outcome::Walked(free)),
+            _ => reply(Outcome::Notice(Notice { text: failure.to_owned(), is_failure: true })),
+        });
+    }
+
+    pub(super) fn ask_test_name(&mut self) {
+        let (Some(study), Some(walker)) = (self.study(), &self.walker) else { return };
+        if walker.walk().steps() == 0 {
+            return self.tell("Take a step first.");
+        }
+        let title =
+            format!("Add {} to {}", counted(walker.walk().steps(), "step"), study.file.seq_path().display());
+        self.popup = Some(Popup::Form(Form::of_one(
+            title,
+            Purpose::TestName,
+            Field::new("Name", "optional", Input::default()),
+        )));
+    }
+
+    pub(super) fn save_walk(&mut self, name: &str) -> Result<(), String> {
+        let (Some(study), Some(walker)) = (self.study(), &self.walker) else { return Ok(()) };
+        let (stepper, file) = (Stepper::new(&study.machine), &study.file);
+        if file.depth() != file.config().settings.depth {
+            let usual = Machine::at_depth(Arc::clone(&study.model), file.config().settings.depth);
+            let ran = Stepper::new(&usual).run("", &stepper.script(walker.walk()));
+            ran.map_err(|_| "This walk runs only at this depth, so it would be an invalid test.")?;
+        }
+        let line = stepper.line(Some(name.trim()).filter(|name| !name.is_empty()), walker.walk());
+        let owner = Owner { name: study.model.name(), is_alone: file.machines().len() == 1 };
+        seq_file::append(&file.seq_path(), &owner, &line).map_err(|failure| failure.message)?;
+        self.tell(format!("Added to {}. Press U to start again.", file.seq_path().display()));
+        self.reload();
+        Ok(())
+    }
+}
+
+/// Each field suggests a value with which the step goes as offered.
+fn inputs_form(machine: &Machine, free: &FreeWalk, choice: &Choice) -> Form {
+    let mut trial = free.clone();
+    trial.take(choice);
+    let walk = trial.walk();
+    let values = walk.step_text(machine, walk.steps()).inputs;
+    let field = |input: &waypath_core::coverage::InputField| {
+        let value = values.iter().find(|(name, _)| *name == input.name).map(|(_, value)| value.to_string());
+        Field::new(
+            &input.name,
+            &input.domain,
+            Input { is_suggestion: true, ..Input::new(value.unwrap_or_default()) },
+        )
+    };
+    let needs = choice.conditions.iter().map(|condition| format!(" [{condition}]")).collect::<String>();
+    let fields = choice.inputs.iter().map(field).collect();
+    Form {
+        title: format!("{}{needs}", choice.name),
+        purpose: Purpose::Inputs(Box::new(choice.clone())),
+        fields,
+        at: 0,
+        fault: None,
+    }
+}

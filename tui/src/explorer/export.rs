@@ -1,0 +1,92 @@
+//! What can be exported from inside the explorer.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use waypath_core::criteria::Cfamt;
+use waypath_core::export::suite::{self, Planned};
+use waypath_core::export::{cfamt, graph, json};
+use waypath_core::project::model_hash;
+
+use super::plan::Plan;
+use super::study::Study;
+use crate::failure::Failure;
+use crate::output;
+
+type Writer = fn(&mut dyn Write, &Study, &Plan) -> io::Result<()>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Format {
+    pub(super) name: &'static str,
+    pub(super) about: &'static str,
+    extension: &'static str,
+    write: Way,
+}
+
+#[derive(Clone, Copy)]
+enum Way {
+    Suite(&'static suite::Format),
+    Own(Writer),
+}
+
+const fn own(name: &'static str, extension: &'static str, about: &'static str, write: Writer) -> Format {
+    Format { name, about, extension, write: Way::Own(write) }
+}
+
+const OTHERS: [Format; 4] = [
+    own("json", "suite.json", "The tests, for programs", |out, study, plan| {
+        let mut writer = json::Writer::new(out)?;
+        writer.generated(
+            &study.file.path().display().to_string(),
+            &study.machine,
+            &plan.suite,
+            &plan.suite.tests,
+        )?;
+        writer.finish().map(drop)
+    }),
+    own("svg", "coverage.svg", "The diagram, with its coverage", |out, study, plan| {
+        out.write_all(graph::svg(&study.model, &plan.marks).as_bytes())
+    }),
+    own("cfamt-markdown", "cfamt.md", "The CFAMT, as a Markdown table", |out, study, _| {
+        cfamt::markdown(out, &[(&study.model, &Cfamt::new(&study.machine))])
+    }),
+    own("cfamt-csv", "cfamt.csv", "The CFAMT, for a spreadsheet", |out, study, _| {
+        cfamt::csv(out, &[(&study.model, &Cfamt::new(&study.machine))])
+    }),
+];
+
+impl Format {
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        let of_suite = |format: &'static suite::Format| Self {
+            name: format.name,
+            about: format.about,
+            extension: format.extension,
+            write: Way::Suite(format),
+        };
+        suite::FORMATS.iter().map(of_suite).chain(OTHERS)
+    }
+
+    /// Beside the model's file, and with the model's name where the file holds several.
+    pub(super) fn suggested_path(self, study: &Study) -> PathBuf {
+        let name = study.model.name().replace(|c: char| !c.is_alphanumeric(), "-");
+        match study.file.machines().len() {
+            1 => study.file.path().with_extension(self.extension),
+            _ => study.file.path().with_extension(format!("{name}.{}", self.extension)),
+        }
+    }
+
+    /// An exported feature is read as tests too, and may still be replaced until someone edits it.
+    pub(super) fn wrote(self, path: &Path) -> bool {
+        matches!(self.write, Way::Suite(format) if std::fs::read(path).is_ok_and(|bytes| (format.is_ours)(&bytes)))
+    }
+
+    pub(super) fn save(self, path: &Path, study: &Study, plan: &Plan) -> Result<(), Failure> {
+        output::to_file(path, |out| match self.write {
+            Way::Suite(format) => (format.write)(
+                out,
+                &[Planned::new(study.file.sources(), &study.machine, &plan.suite, model_hash)],
+            ),
+            Way::Own(write) => write(out, study, plan),
+        })
+    }
+}

@@ -1,0 +1,61 @@
+//! The details of the selection, shown while the diagram has the focus.
+
+use waypath_core::model::{EdgeId, Element};
+use waypath_core::source::Text;
+
+use super::Details;
+use super::problems::add_problem;
+use crate::explorer::app::App;
+use crate::explorer::screen::paint::{BAD, FAINT, GOOD, PLAIN, STRONG};
+
+const MOST_ARROWS: usize = 50;
+
+pub(in crate::explorer) fn details(app: &App) -> Option<Details> {
+    let (study, element) = (app.study()?, app.stage.selected?);
+    let (model, machine) = (&study.model, &study.machine);
+    let mut details = Details::new("Selected arrow");
+    let mut onward = Vec::new();
+    match element {
+        Element::Node(id) => {
+            let node = model.node(id);
+            details.title = format!("Selected {}", node.kind.name().replace('-', " "));
+            details.add("Name", machine.node_name(id), STRONG);
+            details.add_all("Lane", &node.lane);
+            details.add_all("Says", &node.description);
+            onward = model.outgoing(id);
+        }
+        Element::Edge(id) => {
+            let edge = model.edge(id);
+            details.add("Label", &edge.label.text, STRONG);
+            details.add("From", machine.node_name(edge.from), PLAIN);
+            details.add_all("To", edge.targets().map(|target| machine.node_name(target)));
+        }
+    }
+    app.open.listing.problems_of(element).for_each(|problem| add_problem(&mut details, problem));
+    let notes = model.notes(element);
+    let lists = [
+        ("Before", &notes.pre),
+        ("Expect", &notes.expect),
+        ("After", &notes.post),
+        ("Req", &notes.requirements),
+    ];
+    for (label, texts) in lists {
+        details.add_all(label, texts.iter().map(|text: &Text| &text.text));
+    }
+    match app.plan().map(|plan| plan.trail.first(element).map(|test| plan.suite.tests[test].id())) {
+        Some(Some(test)) => details.add("Tests", format!("first passed by {test}"), GOOD),
+        Some(None) => details.add("Tests", "no test passes it", BAD),
+        None => {}
+    }
+    let way = |&edge: &EdgeId| {
+        format!("{} → {}", model.edge(edge).label.text, machine.node_name(model.edge(edge).to))
+    };
+    details.add_all("Out", onward.iter().take(MOST_ARROWS).map(|edge| way(edge).trim().to_owned()));
+    if onward.len() > MOST_ARROWS {
+        details.add("Out", format!("and {} more", onward.len() - MOST_ARROWS), FAINT);
+    }
+    app.span_of(element)
+        .into_iter()
+        .for_each(|span| details.add("At", app.open.listing.place_name(span), FAINT));
+    Some(details)
+}

@@ -1,0 +1,98 @@
+//! The basic paths, in the labels of the CFAMT.
+
+use std::collections::HashSet;
+
+use waypath_core::criteria::BasicPath;
+use waypath_core::model::{Element, Model};
+
+use super::{Details, List, ListId, Row, Tones, digits};
+use crate::diagram::Tone;
+use crate::explorer::app::App;
+use crate::explorer::screen::paint::{FAINT, PLAIN, STRONG, Words};
+
+pub(super) struct Paths;
+
+fn path(app: &App, at: usize) -> Option<&BasicPath> {
+    app.study()?.paths.as_ref()?.paths.get(at)
+}
+
+fn along(model: &Model, path: &BasicPath) -> impl Iterator<Item = Element> {
+    let steps = path.edges.iter().flat_map(|&edge| [Element::Edge(edge), Element::Node(model.edge(edge).to)]);
+    std::iter::once(Element::Node(path.start)).chain(steps)
+}
+
+impl List for Paths {
+    fn title(&self, _app: &App) -> String {
+        "Basic paths".to_owned()
+    }
+
+    fn note(&self, app: &App) -> Option<Words> {
+        app.study()?
+            .paths
+            .as_ref()?
+            .is_cut
+            .then(|| Words::new(format!("the shortest {}", self.len(app)), PLAIN))
+    }
+
+    fn len(&self, app: &App) -> usize {
+        app.study().and_then(|study| study.paths.as_ref()).map_or(0, |listed| listed.paths.len())
+    }
+
+    fn why_empty(&self, app: &App) -> String {
+        if app.study().is_some_and(|study| study.paths.is_none()) { "Listing…" } else { "None" }.to_owned()
+    }
+
+    fn row(&self, app: &App, at: usize, _width: usize) -> Option<Row> {
+        let path = path(app, at)?;
+        let id = Words::new(format!("{:1$} ", path.id, digits(self.len(app)) + 2), STRONG);
+        Some(id.and(path.labels.join(" → "), PLAIN).into())
+    }
+
+    fn details(&self, app: &App, at: usize) -> Option<Details> {
+        let (study, path) = (app.study()?, path(app, at)?);
+        let mut details = Details::new(&path.id);
+        for element in along(&study.model, path) {
+            match element {
+                Element::Edge(edge) => {
+                    let label = study.model.edge(edge).label.text.trim();
+                    details.add(
+                        "",
+                        if label.is_empty() { String::new() } else { format!("  ↓ {label}") },
+                        FAINT,
+                    );
+                }
+                Element::Node(node) => details.add_all(
+                    "",
+                    study.cfamt.as_ref()?.row(node).map(|row| match row.label == row.activity {
+                        true => row.label.clone(),
+                        false => format!("{}: {}", row.label, row.activity),
+                    }),
+                ),
+            }
+        }
+        Some(details)
+    }
+
+    fn elements(&self, app: &App, at: usize) -> Option<Vec<Element>> {
+        Some(along(&app.study()?.model, path(app, at)?).collect())
+    }
+
+    fn row_of(&self, app: &App, element: Element) -> Option<usize> {
+        let study = app.study()?;
+        study
+            .paths
+            .as_ref()?
+            .paths
+            .iter()
+            .position(|path| along(&study.model, path).any(|other| other == element))
+    }
+
+    fn tones<'a>(&self, app: &'a App) -> Option<Tones<'a>> {
+        let way: HashSet<_> = self.elements(app, app.row_in(ListId::Paths)?)?.into_iter().collect();
+        Some(Box::new(move |element| if way.contains(&element) { Tone::Trail } else { Tone::Plain }))
+    }
+
+    fn legend(&self) -> &'static [(Tone, &'static str)] {
+        &[(Tone::Trail, "this path")]
+    }
+}

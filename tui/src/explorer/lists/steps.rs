@@ -1,0 +1,223 @@
+//! The tests of a suite, and the steps of the chosen one.
+
+use std::collections::HashSet;
+
+use waypath_core::machine::Walk;
+use waypath_core::model::{EdgeId, Element};
+
+use super::{Details, List, Row, Tones, digits};
+use crate::diagram::Tone;
+use crate::explorer::app::App;
+use crate::explorer::screen::paint::{ACCENT, CURRENT, FAINT, GOOD, PLAIN, STRONG, Words, gauge};
+use crate::explorer::study::Study;
+use crate::explorer::trail::{Trail, passed};
+use crate::text::counted;
+
+pub(super) struct Tests;
+
+impl List for Tests {
+    fn title(&self, app: &App) -> String {
+        if app.player.shows_written { "Written tests" } else { "Generated tests" }.to_owned()
+    }
+
+    fn note(&self, app: &App) -> Option<Words> {
+        let is_shortest = !app.player.shows_written && app.plan()?.suite.is_shortest() && self.len(app) > 0;
+        is_shortest.then(|| Words::new("shortest", GOOD))
+    }
+
+    fn len(&self, app: &App) -> usize {
+        app.plan().map_or(0, |plan| plan.suite.tests.len())
+    }
+
+    fn why_empty(&self, app: &App) -> String {
+        app.why_no_plan().unwrap_or_else(|| "None".to_owned())
+    }
+
+    fn row(&self, app: &App, at: usize, _width: usize) -> Option<Row> {
+        let plan = app.plan()?;
+        let test = plan.suite.tests.get(at)?;
+        let words =
+            Words::new(test.id(), STRONG).and(format!("  {}", counted(test.walk().steps(), "step")), PLAIN);
+        Some(Row { words, tail: Words::new(format!("+{}", counted(plan.added_by(at), "goal")), FAINT) })
+    }
+
+    fn details(&self, app: &App, at: usize) -> Option<Details> {
+        /// The parts of a longer test would be slow to gather and no use to read.
+        const MOST_STEPS: usize = 200;
+        let (machine, test) = (&app.study()?.machine, app.plan()?.suite.tests.get(at)?);
+        let mut details = Details::new(test.id());
+        details.add("Covers", counted(test.goals().count(), "goal"), PLAIN);
+        if test.walk().steps() <= MOST_STEPS {
+            let parts = test.walk().parts(machine);
+            details.add_all("Before", parts.preconditions);
+            details.add("When", parts.conditions.join("; "), PLAIN);
+            details.add("Does", parts.activities.join(" → "), PLAIN);
+            details.add("Changes", parts.state_changes.join("; "), PLAIN);
+            details.add("Creates", parts.created.join(", "), PLAIN);
+            details.add_all("After", parts.postconditions);
+            details.add("Req", parts.requirements.join(", "), PLAIN);
+        }
+        Some(details)
+    }
+}
+
+pub(super) struct Steps;
+
+impl List for Steps {
+    fn title(&self, app: &App) -> String {
+        let Some(place) = app.place() else { return "Steps".to_owned() };
+        format!("step {}/{}", place.step, place.walk.steps())
+    }
+
+    fn note(&self, app: &App) -> Option<Words> {
+        let id = app.plan()?.suite.tests.get(app.place()?.test)?.id();
+        Some(if app.player.next_tick.is_some() {
+            Words::new("► playing", CURRENT)
+        } else {
+            Words::new(id, PLAIN)
+        })
+    }
+
+    fn heading(&self, app: &App, width: usize) -> Option<Words> {
+        let (plan, place) = (app.plan()?, app.place()?);
+        let (met, possible) = (plan.met_by(place.test, place.step), plan.possible());
+        let count = format!(" {met:>0$}/{possible} covered", digits(possible));
+        Some(gauge(met, possible, width.saturating_sub(count.len())).and(count, FAINT))
+    }
+
+    fn len(&self, app: &App) -> usize {
+        app.place().map_or(0, |place| place.walk.moves().len())
+    }
+
+    fn why_empty(&self, app: &App) -> String {
+        match app.plan() {
+            None => String::new(),
+            Some(_) if app.player.shows_written => {
+                "This model has no written tests. Press 2 to walk one and save it, or t for the generated tests.".to_owned()
+            }
+            Some(plan) if plan.suite.goals.is_empty() => "This criterion has no goals here. Press c for another.".to_owned(),
+            Some(_) => "No test can meet these goals. Press 3 to see why.".to_owned(),
+        }
+    }
+
+    fn row(&self, app: &App, at: usize, _width: usize) -> Option<Row> {
+        let place = app.place()?;
+        Some(step_row(app.study()?, place.walk, at, place.step))
+    }
+
+    fn details(&self, app: &App, at: usize) -> Option<Details> {
+        Some(step_details(app.study()?, app.place()?.walk, at))
+    }
+
+    fn elements(&self, app: &App, at: usize) -> Option<Vec<Element>> {
+        step_elements(app.study()?, app.place()?.walk, at)
+    }
+
+    fn tones<'a>(&self, app: &'a App) -> Option<Tones<'a>> {
+        let (plan, place) = (app.plan()?, app.place()?);
+        let earlier = move |element| plan.trail.first(element).is_some_and(|test| test < place.test);
+        run_tones(app.study()?, place.walk, place.step, &app.player.trail, earlier)
+    }
+
+    fn legend(&self) -> &'static [(Tone, &'static str)] {
+        &[
+            (Tone::Active, "here"),
+            (Tone::Taken, "just taken"),
+            (Tone::Trail, "trail"),
+            (Tone::Covered, "earlier tests"),
+        ]
+    }
+}
+
+pub(super) fn step_row(study: &Study, walk: &Walk, at: usize, current: usize) -> Row {
+    let text = walk.step_text(&study.machine, at);
+    let number = format!("{at:>0$} ", digits(walk.steps()));
+    let words = Words::new(number, if at <= current { ACCENT } else { FAINT });
+    let words = match text.event {
+        _ if at == 0 && text.to == "start" => words.and("start", PLAIN),
+        _ if at == 0 => words.and("start", PLAIN).and(format!(" → {}", text.to), FAINT),
+        Some(event) if event.ends_with(&format!("-> {}", text.to)) => {
+            words.and(event.replace(" -> ", " → "), PLAIN)
+        }
+        Some(event) => words.and(event, PLAIN).and(format!(" → {}", text.to), FAINT),
+        None => {
+            let edges = walk.moves().get(at).into_iter().flat_map(|step| step.edges());
+            words.then(by_branch(study, edges, &text.action))
+        }
+    };
+    words.into()
+}
+
+/// A step of an activity: the label of the branch, if there is one, and where it leads.
+pub(super) fn by_branch(study: &Study, edges: impl Iterator<Item = EdgeId>, action: &str) -> Words {
+    let labels = edges.map(|edge| study.model.edge(edge).label.text.trim()).filter(|label| !label.is_empty());
+    labels
+        .fold(Words::default(), |words, label| words.and(label, ACCENT).and(" → ", FAINT))
+        .and(action, PLAIN)
+}
+
+pub(super) fn step_details(study: &Study, walk: &Walk, at: usize) -> Details {
+    let text = walk.step_text(&study.machine, at);
+    let mut details = Details::new(if at == 0 { "Start".to_owned() } else { format!("Step {at}") });
+    details.add_all("Before", &text.preconditions);
+    if at > 0 {
+        let going = if text.activities.is_empty() { "Go to" } else { "Do" };
+        details.add(if text.event.is_some() { "Event" } else { going }, &text.action, STRONG);
+    }
+    details.add_all("When", &text.conditions);
+    details.add_all("Input", text.inputs.iter().map(|(name, value)| format!("{name} = {value}")));
+    let is_change =
+        |expected: &String| text.changes.iter().any(|(name, _, new)| *expected == format!("{name} = {new}"));
+    text.expected()
+        .into_iter()
+        .filter(|expected| !is_change(expected))
+        .for_each(|expected| details.add("Expect", expected, GOOD));
+    add_variables(&mut details, study, walk, at);
+    details.add("Req", text.requirements.join(", "), PLAIN);
+    details
+}
+
+/// Those that the step changes come first.
+fn add_variables(details: &mut Details, study: &Study, walk: &Walk, at: usize) {
+    let changes = walk.step_text(&study.machine, at).changes;
+    changes
+        .iter()
+        .for_each(|(name, old, new)| details.add("Vars", format!("{name}: {old} → {new}"), CURRENT));
+    let kept =
+        walk.variables(&study.machine, at).filter(|(name, _)| changes.iter().all(|change| change.0 != *name));
+    details.add(
+        "Vars",
+        kept.map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", "),
+        PLAIN,
+    );
+}
+
+/// The arrows of a step, then where it leads. Of several active nodes, one that it has just entered is last.
+pub(super) fn step_elements(study: &Study, walk: &Walk, at: usize) -> Option<Vec<Element>> {
+    let step = walk.moves().get(at)?;
+    let mut active = study.machine.active(step);
+    active.sort_by_key(|&node| step.entered().any(|entered| entered == node));
+    Some(step.edges().map(Element::Edge).chain(active.into_iter().map(Element::Node)).collect())
+}
+
+pub(super) fn run_tones<'a>(
+    study: &Study,
+    walk: &Walk,
+    at: usize,
+    trail: &'a Trail,
+    is_covered: impl Fn(Element) -> bool + 'a,
+) -> Option<Tones<'a>> {
+    let step = walk.moves().get(at)?;
+    let around = |node| std::iter::once(node).chain(study.model.ancestors(node));
+    let active: HashSet<_> =
+        study.machine.active(step).into_iter().flat_map(around).map(Element::Node).collect();
+    let taken: HashSet<_> =
+        passed(&study.model, step).filter(|element| matches!(element, Element::Edge(_))).collect();
+    Some(Box::new(move |element| match trail.first(element) {
+        _ if active.contains(&element) => Tone::Active,
+        _ if taken.contains(&element) => Tone::Taken,
+        Some(first) if first <= at => Tone::Trail,
+        _ if is_covered(element) => Tone::Covered,
+        _ => Tone::Plain,
+    }))
+}

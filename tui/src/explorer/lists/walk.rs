@@ -1,0 +1,141 @@
+//! The free walk: the steps so far, and those that can and cannot come next.
+
+use waypath_core::model::{Element, ModelKind};
+
+use super::steps::{self, run_tones, step_details, step_elements, step_row};
+use super::{Details, List, Row, Tones};
+use crate::diagram::Tone;
+use crate::explorer::app::App;
+use crate::explorer::screen::paint::{BAD, FAINT, GOOD, PLAIN, STRONG, Words};
+use crate::explorer::walker::Offer;
+use crate::text::counted;
+
+pub(super) struct Walked;
+
+impl List for Walked {
+    fn title(&self, app: &App) -> String {
+        format!("Walk · {}", counted(self.len(app).saturating_sub(1), "step"))
+    }
+
+    fn note(&self, app: &App) -> Option<Words> {
+        app.walker.as_ref()?.free().is_at_end().then(|| Words::new("at an end", GOOD))
+    }
+
+    fn len(&self, app: &App) -> usize {
+        app.walker.as_ref().map_or(0, |walker| walker.walk().moves().len())
+    }
+
+    fn why_empty(&self, _app: &App) -> String {
+        String::new()
+    }
+
+    fn row(&self, app: &App, at: usize, _width: usize) -> Option<Row> {
+        Some(step_row(app.study()?, app.walker.as_ref()?.walk(), at, at))
+    }
+
+    fn details(&self, app: &App, at: usize) -> Option<Details> {
+        Some(step_details(app.study()?, app.walker.as_ref()?.walk(), at))
+    }
+
+    fn elements(&self, app: &App, at: usize) -> Option<Vec<Element>> {
+        step_elements(app.study()?, app.walker.as_ref()?.walk(), at)
+    }
+}
+
+pub(super) struct Choices;
+
+impl List for Choices {
+    fn title(&self, _app: &App) -> String {
+        "Next".to_owned()
+    }
+
+    fn len(&self, app: &App) -> usize {
+        app.walker.as_ref().map_or(0, |walker| walker.offers().len())
+    }
+
+    fn why_empty(&self, app: &App) -> String {
+        match (app.study(), &app.walker) {
+            (None, _) => String::new(),
+            (_, None) => "This model has no start from which to walk.".to_owned(),
+            _ => "No step leads on from here. Press s to save the walk, or u to go back.".to_owned(),
+        }
+    }
+
+    fn row(&self, app: &App, at: usize, _width: usize) -> Option<Row> {
+        Some(match app.walker.as_ref()?.offers().get(at)? {
+            Offer::Step(choice) | Offer::Start(choice) => {
+                let study = app.study()?;
+                let words = match study.model.kind() {
+                    ModelKind::Activity => steps::by_branch(study, choice.edges.iter().copied(), &choice.to),
+                    _ if choice.name.ends_with(&format!("-> {}", choice.to)) => {
+                        Words::new(choice.name.replace(" -> ", " → "), PLAIN)
+                    }
+                    _ => Words::new(&choice.name, PLAIN).and(format!(" → {}", choice.to), FAINT),
+                };
+                let is_start = matches!(app.walker.as_ref()?.offers()[at], Offer::Start(_));
+                let is_new = choice.edges.iter().any(|&edge| !app.is_covered_by_hand(Element::Edge(edge)));
+                let tail = if is_start {
+                    "other start"
+                } else if is_new {
+                    "new"
+                } else {
+                    ""
+                };
+                Row { words, tail: Words::new(tail, GOOD) }
+            }
+            Offer::Disabled(disabled) => {
+                Words::new("✗ ", BAD).and(format!("{}: {}", disabled.name, disabled.reason), FAINT).into()
+            }
+        })
+    }
+
+    fn details(&self, app: &App, at: usize) -> Option<Details> {
+        let (study, walker) = (app.study()?, app.walker.as_ref()?);
+        let mut details = Details::new("Next step");
+        match walker.offers().get(at)? {
+            Offer::Step(choice) | Offer::Start(choice) => {
+                details.add("Step", &choice.name, STRONG);
+                details.add_all("When", &choice.conditions);
+                details.add_all(
+                    "Input",
+                    choice.inputs.iter().map(|input| format!("{}: {}", input.name, input.domain)),
+                );
+                details.add("To", &choice.to, GOOD);
+            }
+            Offer::Disabled(disabled) => {
+                details.title = "Not enabled".to_owned();
+                details.add("Step", study.machine.edge_name(disabled.edge), STRONG);
+                details.add("Why", &disabled.reason, BAD);
+            }
+        }
+        let variables = walker.walk().variables(&study.machine, walker.walk().steps());
+        details.add(
+            "Now",
+            variables.map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", "),
+            PLAIN,
+        );
+        Some(details)
+    }
+
+    fn elements(&self, app: &App, at: usize) -> Option<Vec<Element>> {
+        let (study, walker) = (app.study()?, app.walker.as_ref()?);
+        let here = walker.walk().moves().last().map(|last| study.machine.active(last))?;
+        let arrow = walker.offers().get(at).and_then(|offer| offer.edges().first());
+        Some(here.into_iter().map(Element::Node).chain(arrow.copied().map(Element::Edge)).collect())
+    }
+
+    fn row_of(&self, app: &App, element: Element) -> Option<usize> {
+        let Element::Edge(edge) = element else { return None };
+        app.walker.as_ref()?.offers().iter().position(|offer| offer.edges().contains(&edge))
+    }
+
+    fn tones<'a>(&self, app: &'a App) -> Option<Tones<'a>> {
+        let walker = app.walker.as_ref()?;
+        let is_covered = |element| app.is_covered_by_hand(element);
+        run_tones(app.study()?, walker.walk(), walker.walk().steps(), walker.trail(), is_covered)
+    }
+
+    fn legend(&self) -> &'static [(Tone, &'static str)] {
+        steps::Steps.legend()
+    }
+}

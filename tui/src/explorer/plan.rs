@@ -1,0 +1,117 @@
+//! A suite, with the tables that let a frame ask about it without going through all of it.
+
+use waypath_core::export::graph::Marks;
+use waypath_core::machine::Machine;
+use waypath_core::model::{Element, Model};
+use waypath_core::plan::{Status, Suite};
+
+use super::trail::{Trail, passed};
+
+pub(super) struct Plan {
+    pub(super) suite: Suite,
+    pub(super) marks: Marks,
+    pub(super) percent: f64,
+    pub(super) steps: usize,
+    /// The first test that passes each element.
+    pub(super) trail: Trail,
+    /// Positions of the goals: uncovered, unknown, infeasible and then covered.
+    pub(super) missed_first: Vec<usize>,
+    first_tests: Vec<Option<u32>>,
+    /// How many goals are met before each test, and after the last.
+    met_before: Vec<usize>,
+    counts: [usize; ORDER.len()],
+}
+
+const ORDER: [Status; 4] = [Status::Uncovered, Status::Unknown, Status::Infeasible, Status::Covered];
+
+fn rank(status: Status) -> usize {
+    ORDER.iter().position(|&other| other == status).unwrap_or(0)
+}
+
+impl Plan {
+    pub(super) fn new(machine: &Machine, suite: Suite) -> Self {
+        let (mut first_tests, mut met_before, mut met) = (vec![None; suite.goals.len()], vec![0], 0);
+        for (number, test) in (0..).zip(&suite.tests) {
+            for goal in test.goals() {
+                met += usize::from(first_tests[goal].is_none());
+                first_tests[goal].get_or_insert(number);
+            }
+            met_before.push(met);
+        }
+        let mut missed_first: Vec<_> = (0..suite.goals.len()).collect();
+        missed_first.sort_by_key(|&goal| rank(suite.goals[goal].status));
+        Self {
+            trail: Trail::of_walks(machine.model(), suite.tests.iter().map(|test| test.walk())),
+            marks: Marks::of_suite(machine, &suite),
+            counts: ORDER.map(|status| suite.count(status)),
+            percent: suite.percent_covered(),
+            steps: suite.steps(),
+            missed_first,
+            first_tests,
+            met_before,
+            suite,
+        }
+    }
+
+    pub(super) fn count(&self, status: Status) -> usize {
+        self.counts[rank(status)]
+    }
+
+    /// The goals that are not proved infeasible.
+    pub(super) fn possible(&self) -> usize {
+        self.suite.goals.len() - self.count(Status::Infeasible)
+    }
+
+    /// The goals that this test is the first to meet.
+    pub(super) fn added_by(&self, test: usize) -> usize {
+        self.met_before[test + 1] - self.met_before[test]
+    }
+
+    /// The goals that are met once the tests have run as far as this step.
+    pub(super) fn met_by(&self, test: usize, step: usize) -> usize {
+        let met = self.suite.tests[test].goals_within(step);
+        self.met_before[test] + met.filter(|&goal| self.first_test(goal) == Some(test)).count()
+    }
+
+    pub(super) fn first_test(&self, goal: usize) -> Option<usize> {
+        self.first_tests[goal].map(|test| test as usize)
+    }
+
+    /// The test and the step that first meet a goal.
+    pub(super) fn first_step(&self, goal: usize) -> Option<(usize, usize)> {
+        let test = self.first_test(goal)?;
+        Some((test, self.suite.tests[test].step_meeting(goal)?))
+    }
+
+    /// The next test and step after these that pass `element`, round the end of the suite.
+    pub(super) fn next_pass(
+        &self,
+        model: &Model,
+        element: Element,
+        after: (usize, usize),
+    ) -> Option<(usize, usize)> {
+        let tests = self.suite.tests.iter().enumerate();
+        let steps = tests.flat_map(|(at, test)| {
+            test.walk().moves().iter().zip(0..).map(move |(taken, step)| ((at, step), taken))
+        });
+        let passing = steps.filter(|(_, taken)| passed(model, taken).any(|other| other == element));
+        passing.map(|(place, _)| place).min_by_key(|&place| (place <= after, place))
+    }
+
+    /// The shortest test that takes the arrows among `elements` in their order.
+    pub(super) fn test_along(&self, model: &Model, elements: &[Element]) -> Option<usize> {
+        let runs_along = |&at: &usize| {
+            let mut taken = self.suite.tests[at].walk().moves().iter().flat_map(|step| passed(model, step));
+            elements
+                .iter()
+                .filter(|wanted| matches!(wanted, Element::Edge(_)))
+                .all(|&wanted| taken.any(|other| other == wanted))
+        };
+        (0..self.suite.tests.len()).filter(runs_along).min_by_key(|&at| self.suite.tests[at].walk().steps())
+    }
+}
+
+pub(super) fn criteria_name(suite: &Suite) -> String {
+    let names: Vec<_> = suite.criteria.iter().map(|criterion| criterion.name()).collect();
+    if names.is_empty() { "targets".to_owned() } else { names.join(", ") }
+}

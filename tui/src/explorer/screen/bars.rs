@@ -1,0 +1,181 @@
+//! The rows above and below the panes.
+
+use ratatui::layout::Rect;
+use ratatui::widgets::{Clear, Widget};
+use waypath_core::diagnostic::Severity;
+
+use super::paint::{ACCENT, BAD, FAINT, GOOD, PLAIN, STRONG, Words, row};
+use super::{Screen, cut_bottom, cut_top, padded};
+use crate::explorer::app::Target;
+use crate::explorer::keys::{self, Action, Binding};
+use crate::explorer::lists::{percent, tally};
+use crate::explorer::plan::criteria_name;
+use crate::explorer::popup::Popup;
+use crate::explorer::view::View;
+use crate::text::counted;
+
+/// The title keeps this many columns, whatever else the header has to say.
+const LEAST_TITLE: u16 = 14;
+const MOST_MESSAGE_ROWS: usize = 3;
+
+fn key_hint(key: &str, brief: &str) -> Words {
+    Words::new(format!(" {key}"), ACCENT.bold()).and(format!(" {brief} "), PLAIN)
+}
+
+impl Screen<'_> {
+    pub(super) fn header(&mut self, area: Rect) {
+        let mut area = padded(area);
+        let mut parts = self.summary();
+        let joined = |parts: &[Words]| {
+            parts.iter().cloned().reduce(|all, part| all.and(" · ", FAINT).then(part)).unwrap_or_default()
+        };
+        let listing = &self.app.open.listing;
+        let problems = tally(listing.count(Severity::Error), listing.count(Severity::Warning));
+        let before = self.paint.write_right(area, &Words::new(" ", PLAIN).then(problems));
+        self.mark(
+            Rect { x: before.right(), width: area.width - before.width, ..area },
+            Target::Action(Action::Show(View::Problems)),
+        );
+        while !parts.is_empty()
+            && self.paint.measure(&joined(&parts)).saturating_add(LEAST_TITLE) > before.width
+        {
+            parts.remove(0);
+        }
+        area = self.paint.write_right(before, &Words::new("  ", PLAIN).then(joined(&parts)));
+        self.mark(
+            Rect { x: area.right(), width: before.width - area.width, ..area },
+            Target::Action(Action::AskCriterion),
+        );
+
+        let (title, path) = match (self.app.study(), &self.app.open.key) {
+            (Some(study), _) => (study.model.title(), study.file.path()),
+            (None, Some(key)) => ("waypath", key.path.as_path()),
+            (None, None) => ("waypath", self.app.catalog.root.as_path()),
+        };
+        let left = self.paint.write(area, &Words::new(title, STRONG));
+        let names = [path.as_os_str(), path.file_name().unwrap_or_default()]
+            .map(|name| Words::new(format!("  {}", name.display()), FAINT));
+        names
+            .iter()
+            .find(|name| self.paint.measure(name) <= left.width)
+            .map(|name| self.paint.write(left, name));
+    }
+
+    /// The criterion, the depth, and what the suite comes to.
+    fn summary(&self) -> Vec<Words> {
+        let Some(study) = self.app.study() else { return Vec::new() };
+        let Some(plan) = self.app.plan() else {
+            return vec![Words::new(self.app.why_no_plan().unwrap_or_default(), FAINT)];
+        };
+        let mut parts = vec![Words::new(criteria_name(&plan.suite), ACCENT)];
+        parts.extend(
+            study
+                .file
+                .depth()
+                .filter(|_| !study.flattened.is_empty())
+                .map(|depth| Words::new(format!("depth {depth}"), ACCENT)),
+        );
+        let tests = counted(
+            plan.suite.tests.len(),
+            if self.app.player.shows_written { "written test" } else { "test" },
+        );
+        parts.extend([Words::new(tests, PLAIN), Words::new(counted(plan.steps, "step"), PLAIN)]);
+        if plan.possible() > 0 {
+            parts.push(Words::new(percent(plan.percent), if plan.percent < 100.0 { BAD } else { GOOD }));
+        }
+        parts
+    }
+
+    pub(super) fn tabs(&mut self, area: Rect) {
+        let (current, has_models) = (self.app.panes.view, self.app.catalog.is_offered());
+        let views = View::ALL.into_iter().enumerate().filter(|&(_, view)| view != View::Models || has_models);
+        let fits = views.clone().map(|(_, view)| view.title().len() + 4).sum::<usize>() <= area.width.into();
+        let mut left = area;
+        for (key, view) in views {
+            let title = if fits || view == current { format!("{} ", view.title()) } else { String::new() };
+            let words = match view == current {
+                true => Words::new(format!(" {key} {title}"), ACCENT.bold().reversed()),
+                false => Words::new(format!(" {key} "), ACCENT).and(title, PLAIN),
+            };
+            left = self.button(left, &words, Action::Show(view));
+        }
+    }
+
+    fn button(&mut self, area: Rect, words: &Words, action: Action) -> Rect {
+        let left = self.paint.write(area, words);
+        self.mark(Rect { width: area.width - left.width, ..area }, Target::Action(action));
+        left
+    }
+
+    /// Help and quit are always there; the other keys as far as there is room.
+    pub(super) fn key_bar(&mut self, mut area: Rect) {
+        if let Some(popup) = &self.app.popup {
+            let hints: &[_] = match popup {
+                Popup::Help { .. } => &[("↑↓", "scroll"), ("esc", "close")],
+                Popup::Picker(_) | Popup::Filter => {
+                    &[("type", "to filter"), ("↑↓", "move"), ("enter", "choose"), ("esc", "cancel")]
+                }
+                Popup::Form(form) if form.fields.len() > 1 => {
+                    &[("tab", "next field"), ("enter", "accept"), ("esc", "cancel")]
+                }
+                Popup::Form(_) => &[("enter", "accept"), ("esc", "cancel")],
+                Popup::Overwrite(..) => &[("y", "overwrite"), ("n", "keep it")],
+            };
+            self.paint.write(
+                area,
+                &hints.iter().fold(Words::default(), |all, (key, brief)| all.then(key_hint(key, brief))),
+            );
+            return;
+        }
+        let hint =
+            |binding: &Binding| key_hint(binding.shown.split(' ').next().unwrap_or_default(), binding.brief);
+        let is_pinned = |binding: &&Binding| matches!(binding.keys[0].1, Action::Help | Action::Quit);
+        let (pinned, others): (Vec<_>, Vec<_>) = keys::offered(self.app.panes.context()).partition(is_pinned);
+        for binding in pinned.into_iter().rev() {
+            let before = self.paint.write_right(area, &hint(binding));
+            self.mark(
+                Rect { x: before.right(), width: area.width - before.width, ..area },
+                Target::Action(binding.keys[0].1),
+            );
+            area = before;
+        }
+        for binding in others {
+            if self.paint.measure(&hint(binding)) > area.width {
+                break;
+            }
+            area = self.button(area, &hint(binding), binding.main_action());
+        }
+    }
+
+    pub(super) fn fault(&mut self, area: &mut Rect) {
+        let Some(fault) = &self.app.open.fault else { return };
+        let consequence = match self.app.study() {
+            Some(study) if study.is_partial => " · Showing what could be read.",
+            Some(_) => " · Showing the last good model.",
+            None => "",
+        };
+        let lines = self.paint.wrap(&format!("✗ {fault}{consequence}"), area.width.saturating_sub(2));
+        let rows = cut_top(area, lines.len().min(MOST_MESSAGE_ROWS) as u16);
+        self.banner(rows, lines, true);
+        self.mark(rows, Target::Action(Action::Show(View::Problems)));
+    }
+
+    /// Lies over the foot of the panes, so that nothing moves when it comes and goes.
+    pub(super) fn notice(&mut self, mut area: Rect) {
+        let Some(notice) = &self.app.notice else { return };
+        let lines = self.paint.wrap(&notice.text, area.width.saturating_sub(2));
+        self.banner(
+            cut_bottom(&mut area, lines.len().min(MOST_MESSAGE_ROWS) as u16),
+            lines,
+            notice.is_failure,
+        );
+    }
+
+    fn banner(&mut self, area: Rect, lines: Vec<String>, is_failure: bool) {
+        Clear.render(area, self.paint.buffer);
+        self.paint.buffer.set_style(area, if is_failure { BAD.bold() } else { PLAIN }.reversed());
+        for (at, line) in lines.into_iter().enumerate() {
+            self.paint.write(row(padded(area), at), &Words::new(line, PLAIN));
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The diagram pane, with its legend and the signs that more lies out of sight.
+
+use ratatui::layout::Rect;
+use ratatui::widgets::Widget;
+
+use super::paint::{ACCENT, FAINT, PLAIN, Words, row};
+use super::{Screen, padded};
+use crate::diagram::{DiagramView, Emphasis, Tone};
+use crate::explorer::app::Target;
+use crate::explorer::job::Job;
+use crate::explorer::view::{Pane, View};
+use crate::text::counted;
+
+impl Screen<'_> {
+    pub(super) fn diagram(&mut self, area: Rect) {
+        let hidden = self.app.stage.diagram.layout().hidden_nodes();
+        let title = if hidden > 0 { "Around the selection" } else { "Diagram" };
+        let note = match self.app.place() {
+            Some(place) if self.app.panes.is_zoomed && self.app.panes.view == View::Tests => {
+                Words::new(format!("step {}/{}", place.step, place.walk.steps()), PLAIN)
+            }
+            _ if hidden > 0 => Words::new(counted(hidden, "more node"), FAINT),
+            _ => Words::default(),
+        };
+        let inside = self.paint.panel(area, title, note, self.app.panes.focus == Pane::Diagram);
+        self.mark(inside, Target::Diagram);
+        if self.app.study().is_none() {
+            return self.paragraph(
+                padded(inside),
+                if self.app.jobs.is_running(Job::Read) { "Reading…" } else { "" },
+                FAINT,
+            );
+        }
+        if inside.is_empty() {
+            return;
+        }
+        let view = self.app.stage.frame(inside.width.into(), inside.height.into());
+        let (app, list) = (&*self.app, self.app.panes.view.main().get());
+        let tones = list.tones(app);
+        let selected = app
+            .stage
+            .shown_selection()
+            .filter(|_| app.panes.view != View::Models || app.panes.focus == Pane::Diagram);
+        let emphasis = |element| Emphasis {
+            selected: selected == Some(element),
+            tone: tones.as_ref().map_or(Tone::Plain, |tones| tones(element)),
+        };
+        let pan = waypath_core::layout::Point::new(view.x, view.y);
+        DiagramView { diagram: &app.stage.diagram, pan, glyphs: app.look.glyphs, emphasis: &emphasis }
+            .render(inside, self.paint.buffer);
+        drop(tones);
+
+        let foot = Rect { y: inside.bottom(), height: 1, ..inside };
+        let before = self.overflow_signs(foot, view);
+        self.legend(before, list.legend());
+    }
+
+    /// Gives the part of `foot` that is left.
+    fn overflow_signs(&mut self, foot: Rect, view: waypath_core::layout::Rect) -> Rect {
+        let bounds = self.app.stage.diagram.layout().bounds();
+        let sides = [
+            (view.x > bounds.x, "◄"),
+            (view.y > bounds.y, "▲"),
+            (view.bottom() < bounds.bottom(), "▼"),
+            (view.right() < bounds.right(), "►"),
+        ];
+        let signs: String = sides.into_iter().filter(|&(is_cut, _)| is_cut).map(|(_, sign)| sign).collect();
+        if signs.is_empty() {
+            foot
+        } else {
+            self.paint.label_right(foot, Words::new(" more ", FAINT).and(signs + " ", ACCENT))
+        }
+    }
+
+    fn legend(&mut self, area: Rect, entries: &[(Tone, &str)]) {
+        let mut legend = Words::default();
+        for &(tone, meaning) in entries {
+            let line = if tone == Tone::Uncovered { "╌╌" } else { "━━" };
+            let sign =
+                Words::new(format!(" {}", tone.badge(self.app.look.glyphs).unwrap_or(line)), tone.style());
+            let longer = legend.clone().then(sign).and(format!(" {meaning} "), FAINT);
+            if self.paint.measure(&longer) >= area.width {
+                break;
+            }
+            legend = longer;
+        }
+        self.paint.label(row(area, 0), legend);
+    }
+}
