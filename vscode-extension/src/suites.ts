@@ -119,7 +119,10 @@ export class Suites implements vscode.Disposable {
     location: vscode.ProgressLocation,
   ): Promise<vscode.Uri> {
     const listing = file.with({ scheme: LISTING_SCHEME, path: `${file.path} (tests)` });
-    this.listings.set(listing.toString(), await this.run(file, ["--save", "--format", "text", ...flags], file, location));
+    this.listings.set(
+      listing.toString(),
+      await this.run(file, ["--save", "--format", "text", ...flags], file, location),
+    );
     this.listingChanged.fire(listing);
     return listing;
   }

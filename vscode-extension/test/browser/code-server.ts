@@ -50,7 +50,6 @@ const QUIET_SETTINGS = {
   "editor.autoClosingBrackets": "never",
   "editor.autoClosingQuotes": "never",
   "editor.autoSurround": "never",
-  "workbench.editor.useModal": "off",
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": { other: "off" },
   "editor.suggestOnTriggerCharacters": false,
@@ -73,7 +72,11 @@ export class CodeServer {
   async start(): Promise<string> {
     const { files, neighbours = [], untrusted } = this.setup;
     for (const [name, text] of Object.entries(files)) write(path.join(this.workspace, name), text);
-    write(path.join(this.root, "data/User/settings.json"), JSON.stringify(this.settings));
+    write(
+      path.join(this.root, "data/User/settings.json"),
+      JSON.stringify({ ...QUIET_SETTINGS, ...this.setup.settings }),
+    );
+    this.configure({});
 
     const command = program("CODE_SERVER", "code-server");
     // It needs the Node that was installed beside it.
@@ -135,9 +138,9 @@ export class CodeServer {
     });
   }
 
-  /** The user's settings at the start. */
-  get settings(): Record<string, unknown> {
-    return { ...QUIET_SETTINGS, ...this.setup.settings };
+  /** Replaces the settings of the machine, which is where a remote window looks for the paths of programs. */
+  configure(settings: Record<string, unknown>): void {
+    write(path.join(this.root, "data/Machine/settings.json"), JSON.stringify(settings));
   }
 
   /** What the extension wrote to its log. */

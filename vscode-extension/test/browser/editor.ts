@@ -120,20 +120,6 @@ export class Editor {
     await this.page.locator(".editor-group-container.active .monaco-editor.focused").waitFor();
   }
 
-  /** Edits the user's settings to be these, on top of those at the start. */
-  async configure(settings: Record<string, unknown>): Promise<void> {
-    const tab = this.page.locator(".tab.active", { hasText: "settings.json" });
-    await this.command("Preferences: Open User Settings (JSON)");
-    await tab.waitFor();
-    await this.page.locator('.monaco-editor.focused[data-uri$="settings.json"]').waitFor();
-    await this.page.keyboard.press("Control+a");
-    await this.page.keyboard.insertText(JSON.stringify({ ...this.server.settings, ...settings }));
-    await tab.and(this.page.locator(".dirty")).waitFor();
-    await this.page.keyboard.press("Control+s");
-    await tab.and(this.page.locator(":not(.dirty)")).waitFor();
-    await tab.click({ button: "middle" });
-  }
-
   private row(label: string): Locator {
     const exact = this.page.locator(".label-name").filter({ hasText: new RegExp(`^${escaped(label)}$`) });
     return this.page.locator(".quick-input-widget:visible .monaco-list-row").filter({ has: exact }).first();
@@ -143,6 +129,8 @@ export class Editor {
   private async quickOpen(query: string, label: string): Promise<void> {
     const timeout = 5000;
     await eventually(async () => {
+      if (await this.page.locator(".quick-input-widget").isVisible())
+        await this.page.keyboard.press("Escape");
       await this.page.keyboard.press("F1");
       await this.page.locator(".quick-input-box input").fill(query, { timeout });
       await this.row(label).waitFor({ timeout });

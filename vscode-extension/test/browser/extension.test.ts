@@ -211,7 +211,7 @@ describe("in a trusted workspace", () => {
     await eventually(async () =>
       assert.match(await dialog.locator(".quick-input-box input").inputValue(), /\.feature$/),
     );
-    await dialog.getByRole("button", { name: "Export" }).click();
+    await dialog.getByRole("button", { name: "OK" }).click();
     await shows(editor.notifications, /Exported/);
     assert.match(editor.read(`${ODD}-tests.feature`), /Scenario/);
   });
@@ -259,12 +259,12 @@ describe("in an untrusted workspace", () => {
 
   editor.test("a missing server is explained, and correcting the setting starts it", async () => {
     await editor.open("login.puml");
-    await editor.configure({ "waypath.server.path": "~/missing/waypath" });
+    editor.server.configure({ "waypath.server.path": "~/missing/waypath" });
     await shows(editor.notifications, /"~\/missing\/waypath", but there is no such file/);
     await counts(editor.status.getByText("transitions"), 0);
-    await editor.configure({ "waypath.server.path": process.execPath });
+    editor.server.configure({ "waypath.server.path": process.execPath });
     await shows(editor.notifications, /does not run as the waypath server/);
-    await editor.configure({});
+    editor.server.configure({});
     await shows(editor.status, /3\/4 transitions/);
   });
 });
