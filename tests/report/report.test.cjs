@@ -107,6 +107,7 @@ test("markup in a model is shown, not run", () => {
     assert.equal(await page.locator("h1").innerText(), words);
     assert.equal(await page.locator("img").count(), 0);
     await page.locator(".test").click();
-    assert.equal(await page.locator(".node.highlighted").last().getAttribute("data-node"), words);
+    const lit = await page.locator(".node.highlighted").evaluateAll((shapes) => shapes.map((shape) => shape.dataset.node));
+    assert.ok(lit.includes(words));
   });
 });

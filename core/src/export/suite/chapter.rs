@@ -114,8 +114,8 @@ impl<'a> Chapter<'a> {
             ("Goals", goals),
             ("Criterion", criteria.join(", ")),
             ("Model", plain(&format!("{} in {file}", machine.model().name()))),
-            ("Model hash", hash(machine)),
             ("Tool", TOOL.to_owned()),
+            ("Model hash", hash(machine)),
         ]
     }
 

@@ -55,7 +55,7 @@ Feature: model
     When "Order" is performed
     Then "Order" is created
     Given the condition "Gift? no" holds
-    When the flow reaches "end"
+    When the branch "no" is taken
     Then the activity ends
 
   @T2

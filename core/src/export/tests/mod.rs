@@ -200,6 +200,18 @@ fn graphwalker_gets_its_own_ids_and_no_edge_for_a_jump() {
 }
 
 #[test]
+fn graphwalker_gets_a_start_edge_that_has_no_name() {
+    let model = json!({
+        "name": "M",
+        "startElementId": "e0",
+        "vertices": [{ "id": "n0", "name": "v_A" }],
+        "edges": [{ "id": "e0", "targetVertexId": "n0" }, { "id": "e1", "name": "e_B", "sourceVertexId": "n0", "targetVertexId": "n0" }],
+    });
+    let file = File::new("m.json", &json!({ "models": [model] }).to_string());
+    assert_eq!(records(&file), ["T1 M e0 ", "T1 M n0 v_A", "T1 M e1 e_B", "T1 M n0 v_A"]);
+}
+
+#[test]
 fn graphwalker_records_are_made_of_any_model() {
     let records = records(&File::new("two.puml", TWO_MODELS));
     assert_eq!(records[..3], ["door/T1 door Shut Shut", "door/T1 door e2 push", "door/T1 door Open Open"]);
