@@ -124,6 +124,9 @@ def with_linked(graphwalker: GraphWalker, path: Path, names: set[str]) -> list[J
     """The models that the tests pass, with those of the GraphML files that shared states link to `path`."""
     linked = [path.with_stem(name) for name in sorted(names - {path.stem})] if path.suffix.lower() != ".json" else []
     models = [model for file in [path, *linked] for model in graphwalker.load(file)]
+    # GraphWalker finds no way on from a start edge that has a dependency, which none of these generators uses.
+    for edge in (edge for model in models for edge in model.get("edges", [])):
+        edge.pop("dependency", None)
     return [model | {"name": model.get("name") or path.stem} for model in models]
 
 
