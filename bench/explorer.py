@@ -21,8 +21,8 @@ from pathlib import Path
 COLUMNS, ROWS = 160, 50
 # The last bytes of every frame, which hide the cursor.
 FRAME_END = b"\x1b[?25l"
-# The corner of a node, which no panel has: only a model that is drawn has a selected node.
-SELECTED = "╔".encode()
+# The double line around the selected node, which no panel has.
+SELECTED = "═".encode()
 QUIET_SECONDS = 0.05
 IDLE_SECONDS = 3.0
 
