@@ -3,6 +3,7 @@
 mod check;
 mod config;
 mod cover;
+mod diff;
 mod explorer;
 mod exports;
 mod generate;
@@ -12,6 +13,8 @@ mod inspect;
 mod lsp;
 mod models;
 mod output;
+mod save;
 #[cfg(unix)]
 mod terminal;
 mod text;
+mod watch;

@@ -77,7 +77,7 @@ impl Console {
     }
 
     /// If standard error is closed, there is nowhere left to say so.
-    fn print(&mut self, write: impl FnOnce(&mut Output<'_>) -> io::Result<()>) {
+    pub(crate) fn print(&mut self, write: impl FnOnce(&mut Output<'_>) -> io::Result<()>) {
         write(&mut self.stderr).and_then(|()| self.stderr.flush()).ok();
     }
 }

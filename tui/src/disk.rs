@@ -80,7 +80,11 @@ fn read_text(source: impl Read) -> io::Result<String> {
     if bytes.len() > MAX_BYTES {
         return Err(too_large());
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(decode(&bytes))
+}
+
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 fn too_large() -> io::Error {

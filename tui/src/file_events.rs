@@ -84,6 +84,11 @@ impl Changes {
         self.has_lost_events || self.paths.iter().any(|path| is_wanted(path))
     }
 
+    /// The absolute paths that have changed, or `None` if any may have.
+    pub(crate) fn paths(&self) -> Option<&BTreeSet<PathBuf>> {
+        (!self.has_lost_events).then_some(&self.paths)
+    }
+
     fn add(&mut self, event: notify::Result<Event>) {
         match event {
             Ok(event) if !event.need_rescan() => self.paths.extend(event.paths),
@@ -110,7 +115,7 @@ fn next_burst(events: &Receiver<notify::Result<Event>>) -> Option<Changes> {
 }
 
 /// The paths by which events name `file`: its own and, if it is a link, that of its target.
-fn places(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub(crate) fn places(file: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let file = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
     let resolve = |up: &Path| Some(fs::canonicalize(up).ok()?.join(file.strip_prefix(up).ok()?));
     [file.ancestors().skip(1).find_map(resolve), fs::canonicalize(&file).ok()].into_iter().flatten()

@@ -9,11 +9,14 @@ mod failure;
 mod file_events;
 mod formats;
 mod input;
+mod interrupt;
 mod output;
 mod progress;
+mod saving;
 mod selection;
 mod shard;
 mod text;
+mod watch;
 
 use std::process::ExitCode;
 

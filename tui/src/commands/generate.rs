@@ -11,7 +11,8 @@ use crate::failure::Failure;
 use crate::formats::{self, Destination, Format, Report};
 use crate::input::{Inputs, Opened, Subject};
 use crate::output::Output;
-use crate::selection::{Goals, at_least_one};
+use crate::saving::Saving;
+use crate::selection::{Goals, Lengths};
 use crate::shard::Shard;
 use crate::{progress, text};
 
@@ -22,14 +23,8 @@ pub(crate) struct Args {
     inputs: Inputs,
     #[command(flatten)]
     goals: Goals,
-
-    /// What starting a test costs, in steps; a higher cost gives fewer, longer tests [default: 0]
-    #[arg(long, value_name = "STEPS", help_heading = "Planning")]
-    reset_cost: Option<u32>,
-
-    /// The most steps in a test, wherever a goal can be met within that many
-    #[arg(long, value_name = "STEPS", help_heading = "Planning", value_parser = at_least_one)]
-    max_length: Option<usize>,
+    #[command(flatten)]
+    lengths: Lengths,
 
     /// Write only the tests that are missing from this .seq or JSON file; may be repeated
     #[arg(long, value_name = "TESTS", help_heading = "Planning")]
@@ -40,6 +35,8 @@ pub(crate) struct Args {
     shard: Option<Shard>,
 
     #[command(flatten)]
+    saving: Saving,
+    #[command(flatten)]
     destination: Destination<Planned>,
 }
 
@@ -47,7 +44,7 @@ pub(crate) struct Planned {
     pub(crate) subject: Subject,
     pub(crate) suite: Suite,
     reset_cost: u64,
-    /// The tests of this shard.
+    /// The tests to write, unless they are just those that were added: a shard, or a whole saved suite.
     share: Option<Vec<Test>>,
 }
 
@@ -79,6 +76,9 @@ impl Report for Planned {
 
 impl Args {
     pub(crate) fn run(self, console: &mut Console) -> Result<(), Failure> {
+        if self.saving.is_wanted() {
+            return self.save(console);
+        }
         let files = self.inputs.files(self.goals.depth.get(), console);
         if files.len() > 1 && !self.extend.is_empty() {
             return Err(Failure::new("--extend goes with one model file, but several were given"));
@@ -100,6 +100,19 @@ impl Args {
         self.destination.finish(results, console)
     }
 
+    fn save(self, console: &mut Console) -> Result<(), Failure> {
+        let (settings, has_results) =
+            (self.lengths.add_to(self.goals.settings()), self.destination.is_given());
+        let saved = self.saving.run(&self.inputs, settings, has_results, console)?;
+        let planned = saved.into_iter().map(|(subject, suite)| Planned {
+            share: Some(suite.tests.clone()),
+            subject,
+            suite,
+            reset_cost: 0,
+        });
+        if has_results { self.destination.finish(planned.collect(), console) } else { Ok(()) }
+    }
+
     fn existing_tests(
         &self,
         opened: &Opened,
@@ -113,10 +126,7 @@ impl Args {
     }
 
     fn options(&self, config: &Settings) -> Options {
-        let mut flags = self.goals.settings();
-        flags.reset_cost = self.reset_cost.map(u64::from);
-        flags.max_length = self.max_length;
-        flags.or(config).options()
+        self.lengths.add_to(self.goals.settings()).or(config).options()
     }
 
     fn plan(

@@ -4,6 +4,7 @@ pub(crate) mod cfamt;
 pub(crate) mod check;
 mod completions;
 pub(crate) mod cover;
+pub(crate) mod diff;
 mod explain;
 pub(crate) mod generate;
 pub(crate) mod graph;
@@ -11,6 +12,7 @@ mod init;
 mod lsp;
 mod paths;
 mod simulate;
+mod watch;
 
 use clap::builder::Styles;
 
@@ -34,6 +36,8 @@ macro_rules! commands {
 // In the order of the help.
 commands! {
     Generate generate,
+    Watch watch,
+    Diff diff,
     Check check,
     Cover cover,
     Graph graph,

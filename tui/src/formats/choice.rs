@@ -91,8 +91,7 @@ impl<T: Report> Choice<T> {
 
     /// An export is named like the features, sheets and pages that people write, so it replaces only another export.
     pub(super) fn may_replace(self, path: &Path) -> bool {
-        let is_spare =
-            |old: Vec<u8>| old.is_empty() || suite::FORMATS.iter().any(|format| (format.is_ours)(&old));
+        let is_spare = |old: Vec<u8>| old.is_empty() || crate::saving::is_export(&old);
         matches!(self, Self::Own(_)) || !path.is_file() || fs::read(path).is_ok_and(is_spare)
     }
 

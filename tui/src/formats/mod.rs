@@ -54,6 +54,10 @@ impl<T: Report> Destination<T> {
         self.choice().map(Choice::name)
     }
 
+    pub(crate) fn is_given(&self) -> bool {
+        self.format.is_some() || self.output.is_some()
+    }
+
     /// Writes the results, and leaves them for the system to free: on a large model that is much quicker.
     pub(crate) fn finish(&self, reports: Vec<T>, console: &Console) -> Result<(), Failure> {
         let reports = &*reports.leak();

@@ -119,7 +119,7 @@ fn is_model_file(path: &Path) -> bool {
     read::is_model_file(path, &Disk)
 }
 
-fn holds_no_model(document: &Document) -> bool {
+pub(crate) fn holds_no_model(document: &Document) -> bool {
     document.models.is_empty() && document.diagnostics.iter().any(|found| found.code == Code::NoModel)
 }
 

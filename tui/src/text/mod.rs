@@ -1,5 +1,6 @@
 //! Text for people to read.
 
+pub(crate) mod changes;
 pub(crate) mod coverage;
 pub(crate) mod diagnostic;
 mod goals;

@@ -49,6 +49,7 @@ pub struct Saved {
 pub struct SavedSuite {
     /// The one that the tests run on. Its depth can differ from that of the file's own.
     pub machine: Arc<Machine>,
+    pub depth: Option<usize>,
     pub suite: Suite,
     pub changes: Changes,
 }

@@ -57,7 +57,7 @@ pub(super) fn update(
     let is_same = old_record == Some(&record)
         && changes.is_empty()
         && before.is_some_and(|before| before.model == machine.model().name());
-    Ok((SavedSuite { machine, suite, changes }, (!is_same).then_some(record)))
+    Ok((SavedSuite { machine, depth: settings.depth, suite, changes }, (!is_same).then_some(record)))
 }
 
 /// The tests that still run and meet a goal, and the repairs that meet one that no other does. In their old order.

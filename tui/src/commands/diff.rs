@@ -1,0 +1,171 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use waypath_core::diagnostic::Severity;
+use waypath_core::project::{Changes, ModelFile, SaveError, SaveOptions, Saved, TestChange};
+use waypath_core::read;
+
+use crate::console::Console;
+use crate::disk::{self, Disk};
+use crate::failure::Failure;
+use crate::formats::{Destination, Format, Report, json};
+use crate::input::{Inputs, Subject};
+use crate::output::Output;
+use crate::selection::{Goals, Lengths};
+use crate::{progress, saving, text};
+
+/// Tell what a change to a model does to its tests
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A model file or a folder, to compare with what is saved; or, with NEW, an earlier model file or saved suite
+    #[arg(value_name = "PATH", default_value = ".")]
+    path: PathBuf,
+
+    /// The model file as it is now
+    #[arg(value_name = "NEW")]
+    new: Option<PathBuf>,
+
+    /// Only the diagram of this name, where a file holds several
+    #[arg(short, long, value_name = "NAME")]
+    model: Option<String>,
+
+    #[command(flatten)]
+    goals: Goals,
+    #[command(flatten)]
+    lengths: Lengths,
+    #[command(flatten)]
+    destination: Destination<Compared>,
+}
+
+pub(crate) struct Compared {
+    pub(crate) subject: Subject,
+    /// The file that the earlier tests are from, unless there is none.
+    pub(crate) against: Option<PathBuf>,
+    pub(crate) changes: Changes,
+}
+
+impl AsRef<Subject> for Compared {
+    fn as_ref(&self) -> &Subject {
+        &self.subject
+    }
+}
+
+impl Report for Compared {
+    const FORMATS: &[Format<Self>] = &[
+        Format { name: "text", about: "The steps that differ", write: text::changes::write },
+        Format { name: "json", about: "For programs", write: write_json },
+    ];
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &mut Console) -> Result<(), Failure> {
+        let new = self.new.as_ref().unwrap_or(&self.path);
+        if saving::is_saved_suite(new) || self.new.is_some() && (new.is_dir() || self.path.is_dir()) {
+            return Err(Failure::new("only a model file can be compared with earlier tests").with_help(
+                "write `waypath diff MODEL`, or `waypath diff OLD MODEL` with a model or suite as OLD",
+            ));
+        }
+        let inputs = Inputs { paths: vec![new.clone()], model: self.model.clone() };
+        let mut options = SaveOptions::default();
+        options.settings = self.lengths.add_to(self.goals.settings());
+        let mut results = Vec::new();
+        for opened in inputs.files(self.goals.depth.get(), console) {
+            let Some(subjects) = saving::whole(&opened, &mut options) else { continue };
+            match self.compare(opened.file(), &options, console) {
+                Ok((against, saved)) => {
+                    results.extend(subjects.into_iter().zip(saved.suites).map(|(subject, saved)| Compared {
+                        subject,
+                        against: against.clone(),
+                        changes: saved.changes,
+                    }))
+                }
+                Err(failure) => console.fail(&failure),
+            }
+        }
+        self.destination.finish(results, console)
+    }
+
+    fn compare(
+        &self,
+        file: &ModelFile,
+        options: &SaveOptions,
+        console: &mut Console,
+    ) -> Result<(Option<PathBuf>, Saved), Failure> {
+        let (path, old) = match self.new {
+            None => (file.saved_path(), saved_text(&file.saved_path())?),
+            Some(_) => (self.path.clone(), Some(earlier_tests(&self.path, file, options, console)?)),
+        };
+        let saved = plan(file, &path, old.as_deref(), options)?;
+        Ok((old.map(|_| disk::name_of(&path).to_owned()), saved))
+    }
+}
+
+fn saved_text(path: &Path) -> Result<Option<String>, Failure> {
+    Ok(saving::read(path)?.as_deref().map(disk::decode))
+}
+
+fn plan(file: &ModelFile, from: &Path, old: Option<&str>, options: &SaveOptions) -> Result<Saved, Failure> {
+    let saved = progress::during(&format!("Planning {}", file.path().display()), |work| {
+        file.save(old, options, work)
+    });
+    saved.map_err(|error| match error {
+        SaveError::Refused(why) => {
+            Failure::new(format!("{} cannot be compared, because {why}", from.display()))
+                .with_help(why.help())
+        }
+        other => Failure::new(format!("{}: {other}", file.path().display())),
+    })
+}
+
+/// The text of the saved suite at `path`, or of the one that the model there would have.
+fn earlier_tests(
+    path: &Path,
+    new: &ModelFile,
+    options: &SaveOptions,
+    console: &mut Console,
+) -> Result<String, Failure> {
+    let text = disk::read_named(path).map_err(|error| Failure::reading(disk::name_of(path), &error))?;
+    if saving::is_saved_suite(path)
+        || text.trim_start().starts_with('{') && text.contains("\"format_version\"")
+    {
+        return Ok(text);
+    }
+    // What comes through a pipe has no folder for its includes. A suite is found again by its file's extension.
+    let is_placed = path.is_file() && read::is_model_file(path, &Disk);
+    let extension = new.path().extension().unwrap_or_default();
+    let as_if = if is_placed { path.with_extension(extension) } else { new.path().to_owned() };
+    let old = ModelFile::open(&as_if, &text, &Disk, options.settings.depth);
+    let errors: Vec<_> =
+        old.read_diagnostics().into_iter().filter(|found| found.severity == Severity::Error).collect();
+    if !errors.is_empty() || old.machines().is_empty() {
+        console.report(old.sources(), &errors);
+        return Err(Failure::new(format!(
+            "{} is neither a sound model nor a saved suite",
+            disk::name_of(path).display()
+        )));
+    }
+    let mut options = options.clone();
+    options.model = None;
+    let saved = if is_placed { saved_text(&old.saved_path())? } else { None };
+    Ok(plan(&old, &old.saved_path(), saved.as_deref(), &options)?.text)
+}
+
+fn write_json(out: &mut Output<'_>, results: &[Compared]) -> io::Result<()> {
+    let tests = |tests: &[TestChange]| -> Vec<Value> {
+        tests.iter().map(|test| json!({"id": test.id, "before": test.before, "after": test.after})).collect()
+    };
+    let suites = results.iter().map(|Compared { subject, against, changes }| {
+        json!({
+            "file": subject.path(),
+            "model": subject.model().name(),
+            "against": against.as_ref().map(|path| path.display().to_string()),
+            "unchanged": changes.unchanged,
+            "changed": tests(&changes.changed),
+            "new": tests(&changes.new),
+            "retired": tests(&changes.retired),
+            "requirements": changes.requirements,
+        })
+    });
+    json::write_list(out, "suites", suites)
+}

@@ -1,0 +1,32 @@
+//! Ending on Ctrl-C, but never while a file is half written.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+static WRITING: Mutex<()> = Mutex::new(());
+
+/// A signal does not end the process until this is dropped.
+pub(crate) fn hold_off() -> MutexGuard<'static, ()> {
+    WRITING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Calls `wind_down` at the first request to stop. If it returns false, or at the next request, the process dies
+/// of the signal as soon as no write is under way.
+#[cfg(unix)]
+pub(crate) fn handle(wind_down: impl FnOnce() -> bool + Send + 'static) {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+
+    // Without a handler the signal still ends the process, and every file is still whole.
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
+    std::thread::spawn(move || {
+        let mut wind_down = Some(wind_down);
+        for signal in signals.forever() {
+            if !wind_down.take().is_some_and(|wind_down| wind_down()) {
+                let _whole = hold_off();
+                signal_hook::low_level::emulate_default_handler(signal).ok();
+            }
+        }
+    });
+}
+
+#[cfg(not(unix))]
+pub(crate) fn handle(_wind_down: impl FnOnce() -> bool + Send + 'static) {}

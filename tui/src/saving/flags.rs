@@ -1,0 +1,129 @@
+//! `generate --save`, `--fresh` and `--check`.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use waypath_core::diagnostic::Severity;
+use waypath_core::plan::Suite;
+use waypath_core::project::{ModelFile, SaveOptions, SavedSuite, Settings};
+use waypath_core::source::FileId;
+
+use super::{Claims, Layout, Update, prepare, summary, write_line};
+use crate::console::Console;
+use crate::disk::{self, Disk};
+use crate::failure::Failure;
+use crate::input::{Inputs, Opened, Subject};
+use crate::output::{self, Output};
+use crate::{interrupt, progress};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Saving")]
+pub(crate) struct Saving {
+    /// Update NAME.tests.json and the configured exports; tests that still fit keep their ids and steps
+    #[arg(short, long, conflicts_with_all = ["extend", "shard"])]
+    save: bool,
+
+    /// With --save: retire all saved tests, and plan the shortest suite anew
+    #[arg(long, requires = "save", conflicts_with = "check")]
+    fresh: bool,
+
+    /// Write nothing, and fail if --save would write something
+    #[arg(long, conflicts_with_all = ["extend", "shard", "output", "format"])]
+    check: bool,
+}
+
+impl Saving {
+    pub(crate) fn is_wanted(&self) -> bool {
+        self.save || self.check
+    }
+
+    /// Saves or checks each file, and says a line of it: on standard error, if `has_results` to write as well.
+    pub(crate) fn run(
+        &self,
+        inputs: &Inputs,
+        settings: Settings,
+        has_results: bool,
+        console: &mut Console,
+    ) -> Result<Vec<(Subject, Suite)>, Failure> {
+        if inputs
+            .paths
+            .iter()
+            .any(|path| path == Path::new(disk::STDIN) || path.exists() && !path.is_file() && !path.is_dir())
+        {
+            return Err(Failure::new(
+                "a suite is saved beside its model, and standard input or a pipe has no place",
+            )
+            .with_help("name a model file or a folder"));
+        }
+        let files = inputs.files(settings.depth, console);
+        interrupt::handle(|| false);
+        let mut options = SaveOptions::default();
+        (options.settings, options.fresh) = (settings, self.fresh);
+        let (mut claims, mut results, mut faults) = (Claims::default(), Vec::new(), HashSet::new());
+        for opened in &files {
+            let file = opened.file();
+            let layout = Layout::new(file, &mut claims);
+            // A fault of the config is one of every model under it.
+            let new = layout.faults.iter().filter(|fault| faults.insert(fault.message.clone()));
+            new.for_each(|fault| console.fail(fault));
+            let Some(subjects) = whole(opened, &mut options) else { continue };
+            let doing = format!("Planning {}", file.path().display());
+            let mut update = match progress::during(&doing, |work| prepare(file, &layout, &options, work)) {
+                Ok(update) => update,
+                Err(failure) => {
+                    console.fail(&failure);
+                    continue;
+                }
+            };
+            console.report(file.sources(), &update.faults(file));
+            let written = if self.check { Vec::new() } else { update.write() };
+            update.refusals.iter().for_each(|refusal| console.fail(refusal));
+            if !update.outdated.is_empty() {
+                report_outdated(&update, console);
+            } else if update.is_saved && (!self.check || update.refusals.is_empty()) {
+                let summary = summary(&update.suites);
+                let line = |out: &mut Output<'_>| write_line(out, file.path(), &summary, &written);
+                if has_results { console.print(line) } else { output::to_stdout(line)? }
+            }
+            if has_results && update.is_saved {
+                results.extend(subjects.into_iter().zip(update.suites).map(as_result));
+            }
+        }
+        Ok(results)
+    }
+}
+
+/// The models that were asked for, which `options` is set to, unless one has an error or there is none.
+pub(crate) fn whole(opened: &Opened, options: &mut SaveOptions) -> Option<Vec<Subject>> {
+    let subjects = opened.sound();
+    let first = subjects.first().filter(|_| subjects.len() == opened.all().count())?;
+    options.model = (subjects.len() < opened.file().machines().len()).then_some(first.index);
+    Some(subjects)
+}
+
+/// A suite, and its model at the depth at which it was saved.
+fn as_result((mut subject, saved): (Subject, SavedSuite)) -> (Subject, Suite) {
+    if saved.depth != subject.file.depth() {
+        let text = subject.sources().text(FileId::MAIN);
+        subject.file = Arc::new(ModelFile::open(subject.file.path(), text, &Disk, saved.depth));
+    }
+    (subject, saved.suite)
+}
+
+fn report_outdated(update: &Update, console: &mut Console) {
+    const HELP: &str = "`waypath diff` shows what has changed, and `waypath generate --save` saves it";
+    for (at, file) in update.outdated.iter().enumerate() {
+        let is_suite = at == 0 && !update.is_saved;
+        let state = match (file.is_missing(), is_suite) {
+            (true, _) => "missing".to_owned(),
+            (false, false) => "stale".to_owned(),
+            (false, true) if update.suites.iter().all(|saved| saved.changes.is_empty()) => {
+                "stale: the tests are the same, but the model or the options are not".to_owned()
+            }
+            (false, true) => format!("stale: {}", summary(&update.suites)),
+        };
+        let help = (at + 1 == update.outdated.len()).then_some(HELP);
+        console.say(Severity::Error, &format!("{} is {state}", file.path.display()), help);
+    }
+}

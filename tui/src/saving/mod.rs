@@ -1,0 +1,126 @@
+//! Bringing the saved suite and the configured exports of a model file up to date.
+
+mod exports;
+mod flags;
+mod summary;
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+pub(crate) use exports::{Claims, Layout, is_export};
+pub(crate) use flags::{Saving, whole};
+pub(crate) use summary::{changes_in_brief, summary, write_line};
+use waypath_core::diagnostic::Diagnostic;
+use waypath_core::project::{ModelFile, SaveError, SaveOptions, SavedSuite};
+use waypath_core::work::Work;
+
+use crate::failure::Failure;
+use crate::{disk, interrupt, output};
+
+/// What saving comes to. Nothing is on disk until each of `outdated` is written.
+pub(crate) struct Update {
+    pub(crate) suites: Vec<SavedSuite>,
+    /// The saved suite is the first, so that no export shows an id that was not saved.
+    pub(crate) outdated: Vec<Outdated>,
+    /// Why exports are left as they are.
+    pub(crate) refusals: Vec<Failure>,
+    /// Whether the saved suite on disk holds `suites`.
+    pub(crate) is_saved: bool,
+}
+
+/// A file that is missing, or does not hold what it should.
+pub(crate) struct Outdated {
+    pub(crate) path: PathBuf,
+    old: Option<Vec<u8>>,
+    pub(crate) new: Vec<u8>,
+}
+
+/// Plans the tests of `file` from those that are saved, and compares each of its files with what it should hold.
+pub(crate) fn prepare(
+    file: &ModelFile,
+    layout: &Layout,
+    options: &SaveOptions,
+    work: &Work,
+) -> Result<Update, Failure> {
+    let path = file.saved_path();
+    let old = read(&path)?;
+    let saved = file.save(old.as_deref().map(disk::decode).as_deref(), options, work);
+    let saved = saved.map_err(|error| match error {
+        SaveError::Refused(why) => {
+            Failure::new(format!("{} is left as it is, because {why}", path.display())).with_help(why.help())
+        }
+        other => Failure::new(format!("{}: {other}", file.path().display())),
+    })?;
+    let is_saved = !saved.is_changed;
+    let mut update = Update { suites: saved.suites, outdated: Vec::new(), refusals: Vec::new(), is_saved };
+    if saved.is_changed {
+        update.outdated.push(Outdated { path, old, new: saved.text.into_bytes() });
+    }
+    // An export must read the same on the next run, when all its tests are ones that were there already.
+    let mut settled = if layout.exports().is_empty() { Vec::new() } else { update.suites.clone() };
+    settled.iter_mut().for_each(|saved| saved.suite.given = saved.suite.tests.len());
+    for export in layout.exports() {
+        match export.compare(file, &settled, options.model) {
+            Ok(outdated) => update.outdated.extend(outdated),
+            Err(refusal) => update.refusals.push(refusal),
+        }
+    }
+    Ok(update)
+}
+
+pub(crate) fn is_saved_suite(path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().ends_with(b".tests.json")
+}
+
+/// The bytes of a file that waypath may write, or `None` if there is no such file.
+pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>, Failure> {
+    let bytes = fs::metadata(path).and_then(|found| {
+        if found.is_file() { fs::read(path) } else { Err(io::Error::other("it is not a regular file")) }
+    });
+    match bytes {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        bytes => bytes.map(Some).map_err(|error| Failure::reading(path, &error)),
+    }
+}
+
+impl Outdated {
+    pub(crate) fn is_missing(&self) -> bool {
+        self.old.is_none()
+    }
+
+    fn write(&self) -> Result<(), Failure> {
+        let _whole = interrupt::hold_off();
+        // Planning may have taken long enough for a checkout or an edit.
+        if read(&self.path)? != self.old {
+            let path = self.path.display();
+            return Err(Failure::new(format!("{path} changed during planning, so it is not overwritten")));
+        }
+        let folder = disk::or_current(self.path.parent().unwrap_or(&self.path));
+        fs::create_dir_all(folder).map_err(|error| Failure::writing(&self.path, &error))?;
+        output::to_file(&self.path, |out| out.write_all(&self.new))
+    }
+}
+
+impl Update {
+    /// Writes the outdated files, and returns those that it wrote. What cannot be written joins the refusals.
+    pub(crate) fn write(&mut self) -> Vec<Outdated> {
+        let mut written = Vec::new();
+        for outdated in std::mem::take(&mut self.outdated) {
+            match outdated.write() {
+                Ok(()) => written.push(outdated),
+                Err(failure) => self.refusals.push(failure),
+            }
+            self.is_saved |= !written.is_empty();
+            if !self.is_saved {
+                break;
+            }
+        }
+        written
+    }
+
+    /// What went wrong in the models while they were run.
+    pub(crate) fn faults(&self, file: &ModelFile) -> Vec<Diagnostic> {
+        file.apply_levels(self.suites.iter().flat_map(|saved| saved.suite.faults.clone()).collect())
+    }
+}

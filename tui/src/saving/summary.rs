@@ -1,0 +1,68 @@
+//! What saving did, in one line.
+
+use std::io;
+use std::path::Path;
+
+use waypath_core::plan::Status;
+use waypath_core::project::{Changes, SavedSuite};
+
+use super::Outdated;
+use crate::input;
+use crate::output::Output;
+use crate::text::{FAINT, PLAIN, STRONG, counted};
+
+/// The most ids that a summary names of one kind of change.
+const MOST_IDS: usize = 4;
+
+/// Such as `2 tests unchanged, 1 new (T4)`.
+pub(crate) fn changes_in_brief<'a>(changes: impl ExactSizeIterator<Item = &'a Changes> + Clone) -> String {
+    let all = || changes.clone();
+    let mut parts = Vec::new();
+    let unchanged: usize = all().map(|changes| changes.unchanged.len()).sum();
+    if unchanged > 0 {
+        parts.push(format!("{} unchanged", counted(unchanged, "test")));
+    }
+    for (kind, tests) in [
+        ("changed", all().flat_map(|changes| &changes.changed).collect::<Vec<_>>()),
+        ("new", all().flat_map(|changes| &changes.new).collect()),
+        ("retired", all().flat_map(|changes| &changes.retired).collect()),
+    ] {
+        if tests.is_empty() {
+            continue;
+        }
+        let count = if parts.is_empty() { counted(tests.len(), "test") } else { tests.len().to_string() };
+        // Each model of a file has a T1.
+        let ids = (changes.len() == 1 && tests.len() <= MOST_IDS)
+            .then(|| format!(" ({})", tests.iter().map(|test| &*test.id).collect::<Vec<_>>().join(", ")));
+        parts.push(format!("{count} {kind}{}", ids.unwrap_or_default()));
+    }
+    if parts.is_empty() { "no tests".to_owned() } else { parts.join(", ") }
+}
+
+/// What changed, and how many goals no test meets.
+pub(crate) fn summary(suites: &[SavedSuite]) -> String {
+    let mut summary = changes_in_brief(suites.iter().map(|saved| &saved.changes));
+    for status in [Status::Infeasible, Status::Unknown] {
+        let missed: usize = suites.iter().map(|saved| saved.suite.count(status)).sum();
+        if missed > 0 {
+            summary += &format!("; {} {}", counted(missed, "goal"), status.name());
+        }
+    }
+    summary
+}
+
+/// Such as `vcr.puml: 2 tests unchanged, 1 new (T3); wrote vcr.tests.json`. It is never wrapped.
+pub(crate) fn write_line(
+    out: &mut Output<'_>,
+    about: &Path,
+    what: &str,
+    written: &[Outdated],
+) -> io::Result<()> {
+    out.paint(STRONG, &format!("{}: ", about.display()))?;
+    out.paint(PLAIN, what)?;
+    if !written.is_empty() {
+        let names: Vec<String> = written.iter().map(|file| file.path.display().to_string()).collect();
+        out.paint(FAINT, &format!("; wrote {}", input::listed(&names)))?;
+    }
+    out.end_line()
+}

@@ -1,0 +1,82 @@
+//! What watch mode says: a line for each change on standard output, and what is wrong on standard error.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anstyle::Style;
+
+use super::job::{Outcome, Verdict};
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::input::Seen;
+use crate::output::{self, Output};
+use crate::saving::{self, Outdated};
+use crate::text::counted;
+
+const KEPT: &str = "not saved; the last good files are kept";
+
+pub(super) struct Log<'a> {
+    console: &'a mut Console,
+    /// What was said in this round. Models share configs and includes, and so their faults.
+    seen: Seen,
+    failures: HashSet<String>,
+    /// By a shared file that changed: the models whose files still fit, and those that it broke.
+    unwritten: BTreeMap<PathBuf, [usize; 2]>,
+}
+
+impl<'a> Log<'a> {
+    pub(super) fn new(console: &'a mut Console) -> Self {
+        Self { console, seen: Seen::default(), failures: HashSet::new(), unwritten: BTreeMap::new() }
+    }
+
+    /// A closed standard output is no reason to stop saving.
+    fn print(write: impl FnOnce(&mut Output<'_>) -> std::io::Result<()>) {
+        output::to_stdout(write).ok();
+    }
+
+    pub(super) fn say(&self, about: &Path, what: &str, written: &[Outdated]) {
+        Self::print(|out| saving::write_line(out, about, what, written));
+    }
+
+    pub(super) fn status(&self, style: Style, text: &str) {
+        Self::print(|out| out.paint(style, text).and_then(|()| out.end_line()));
+    }
+
+    pub(super) fn fail(&mut self, failure: &Failure) {
+        if self.failures.insert(failure.message.clone()) {
+            self.console.fail(failure);
+        }
+    }
+
+    /// Tells what came of `file`. `cause` is the file whose change called for it, if there was one.
+    pub(super) fn outcome(&mut self, file: &Path, cause: Option<&Path>, outcome: &Outcome) {
+        let new = self.seen.new_among(&outcome.sources, outcome.diagnostics.clone());
+        self.console.report(&outcome.sources, &new);
+        outcome.failures.iter().for_each(|failure| self.fail(failure));
+        match (&outcome.verdict, cause) {
+            (Verdict::NoModels, _) => {}
+            (Verdict::Saved { summary, written }, _) if cause == Some(file) || !written.is_empty() => {
+                self.say(file, summary, written);
+            }
+            (Verdict::Saved { .. }, None) => {}
+            (Verdict::Saved { .. }, Some(cause)) => {
+                self.unwritten.entry(cause.to_owned()).or_default()[0] += 1
+            }
+            (Verdict::Failed, Some(cause)) if cause != file => {
+                self.unwritten.entry(cause.to_owned()).or_default()[1] += 1;
+            }
+            (Verdict::Failed, _) => self.say(file, KEPT, &[]),
+        }
+    }
+
+    /// Sums up what shared files did, and forgets what was said.
+    pub(super) fn end_round(&mut self) {
+        for (cause, [fitting, broken]) in std::mem::take(&mut self.unwritten) {
+            let parts = [(fitting, "up to date"), (broken, KEPT)].into_iter().filter(|&(count, _)| count > 0);
+            let parts = parts.map(|(count, state)| format!("{} {state}", counted(count, "model file")));
+            self.say(&cause, &parts.collect::<Vec<_>>().join("; "), &[]);
+        }
+        self.seen = Seen::default();
+        self.failures.clear();
+    }
+}

@@ -1,0 +1,374 @@
+//! Watch mode: saved suites and exports that follow their models.
+//!
+//! Events name paths, the index tells which files depend on those, and their footprints tell which really changed.
+//! These are redone one at a time, the latest save first. A round ends when none is left.
+
+mod departures;
+mod exec;
+mod footprint;
+mod index;
+mod job;
+mod log;
+mod tree;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use exec::Exec;
+use footprint::{Aspect, Probe, Survey};
+use index::{Entry, Index};
+use job::{Job, Outcome, Planning, Verdict};
+use log::Log;
+use tree::Tree;
+use waypath_core::project::SaveOptions;
+use waypath_core::source::Sources;
+
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::file_events::{Changes, FileEvents};
+use crate::interrupt;
+use crate::saving::Claims;
+use crate::text::{BAD, FAINT, GOOD, counted};
+
+/// How long the command has to end by itself. On a terminal, Ctrl-C has reached it too.
+const GRACE: Duration = Duration::from_secs(2);
+
+enum Message {
+    Changed(Changes),
+    Finished(io::Result<ExitStatus>, Instant),
+    Stop,
+}
+
+/// Runs until it is interrupted.
+pub(crate) fn run(
+    paths: &[PathBuf],
+    options: SaveOptions,
+    command: Option<OsString>,
+    console: &mut Console,
+) -> Result<(), Failure> {
+    let tree = Tree::new(paths)?;
+    let (outbox, inbox) = mpsc::channel();
+    let planning = Planning::default();
+    let (sender, current) = (outbox.clone(), planning.clone());
+    let events = FileEvents::new(move |changes| {
+        current.reconsider(&changes);
+        sender.send(Message::Changed(changes)).ok();
+    });
+    let (sender, current) = (outbox.clone(), planning.clone());
+    interrupt::handle(move || {
+        let is_heard = sender.send(Message::Stop).is_ok();
+        current.stop();
+        is_heard
+    });
+    let mut watch = Watch {
+        tree,
+        options,
+        events: events.map_err(|error| cannot_watch(&error))?,
+        planning,
+        exec: command.map(|command| Exec::new(command, outbox)),
+        log: Log::new(console),
+        index: Index::default(),
+        claims: Claims::default(),
+        queue: Queue::default(),
+        unconfirmed: BTreeSet::new(),
+        has_searched: false,
+        has_begun: false,
+        lasting_faults: HashSet::new(),
+    };
+    watch.follow();
+    watch.search();
+    watch.serve(&inbox);
+    watch.wind_down(&inbox);
+    Ok(())
+}
+
+fn cannot_watch(error: &notify::Error) -> Failure {
+    let failure = Failure::new(format!("cannot watch for changes: {error}"));
+    match error.kind {
+        notify::ErrorKind::MaxFilesWatch => failure
+            .with_help("watch fewer folders, have git ignore some, or raise fs.inotify.max_user_watches"),
+        _ => failure,
+    }
+}
+
+/// The file to name as the reason why `file` was redone. One that was only looked into is none.
+fn cause<'a>(file: &'a Path, changes: &'a [Probe], old: &Entry, sources: &'a Sources) -> Option<&'a Path> {
+    if changes.iter().any(|probe| probe.path == file) {
+        return Some(file);
+    }
+    let counts = |probe: &&Probe| match probe.aspect {
+        Aspect::Text => sources.find(&probe.path).is_some() || !probe.path.exists(),
+        Aspect::Output => true,
+        Aspect::Files | Aspect::Folders => false,
+    };
+    let is_new = |path: &&Path| {
+        old.footprint.text_of(path).is_none() && old.footprint.outputs().all(|output| output != *path)
+    };
+    let found = || sources.ids().map(|id| sources.path(id)).find(is_new);
+    changes.iter().find(counts).map(|probe| &*probe.path).or_else(found)
+}
+
+/// The files to redo, each with what changed. One that has not been looked at yet has nothing.
+#[derive(Default)]
+struct Queue {
+    changed: BTreeMap<PathBuf, Vec<Probe>>,
+    waiting: BTreeSet<PathBuf>,
+}
+
+impl Queue {
+    /// A save does not wait for the first pass over a large folder.
+    fn pop(&mut self) -> Option<(PathBuf, Vec<Probe>)> {
+        let next = self.changed.pop_first().or_else(|| Some((self.waiting.pop_first()?, Vec::new())))?;
+        self.waiting.remove(&next.0);
+        Some(next)
+    }
+
+    fn put(&mut self, file: PathBuf, changes: Vec<Probe>) {
+        if changes.is_empty() {
+            self.waiting.insert(file);
+        } else {
+            self.changed.insert(file, changes);
+        }
+    }
+
+    fn retain(&mut self, files: &BTreeSet<PathBuf>) {
+        self.changed.retain(|file, _| files.contains(file));
+        self.waiting.retain(|file| files.contains(file));
+    }
+
+    fn is_empty(&self) -> bool {
+        self.changed.is_empty() && self.waiting.is_empty()
+    }
+}
+
+struct Watch<'a> {
+    tree: Tree,
+    options: SaveOptions,
+    events: FileEvents,
+    planning: Planning,
+    exec: Option<Exec>,
+    log: Log<'a>,
+    index: Index,
+    claims: Claims,
+    queue: Queue,
+    /// Files that may depend on a folder that is not watched yet.
+    unconfirmed: BTreeSet<PathBuf>,
+    /// Whether the same goes for what the last search found.
+    has_searched: bool,
+    has_begun: bool,
+    /// What stays wrong from round to round, and is said once.
+    lasting_faults: HashSet<String>,
+}
+
+impl Watch<'_> {
+    fn serve(&mut self, inbox: &Receiver<Message>) {
+        let mut finished = None;
+        loop {
+            let message = match inbox.try_recv() {
+                Ok(message) => message,
+                Err(_) if self.redo_next() || self.confirm() => continue,
+                Err(_) => {
+                    self.end_round(finished.take());
+                    inbox.recv().unwrap_or(Message::Stop)
+                }
+            };
+            match message {
+                Message::Changed(changes) => self.hear(&changes),
+                Message::Finished(status, end) => {
+                    // What the command wrote is found now, while it can still be told from a later save.
+                    self.check_all();
+                    finished = Some((status, end));
+                }
+                Message::Stop => return,
+            }
+        }
+    }
+
+    fn hear(&mut self, changes: &Changes) {
+        let Some(paths) = changes.paths() else { return self.check_all() };
+        let suspects = self.index.suspects(paths.iter().map(PathBuf::as_path));
+        let may_differ = paths.iter().any(|path| self.tree.may_differ(path, self.index.holds(path)));
+        if may_differ || !suspects.is_empty() {
+            self.tree.wait_for_git();
+        }
+        // A folder that was replaced has lost its watch, and one that was missing needs one.
+        if paths.iter().any(|path| path.is_dir()) {
+            self.unconfirmed.extend(suspects.iter().cloned());
+        }
+        self.check(suspects);
+        if may_differ || self.queue.changed.keys().any(|file| !file.is_file()) {
+            self.search();
+        }
+    }
+
+    fn check_all(&mut self) {
+        self.check(self.index.entries().map(|(file, _)| file.clone()).collect());
+        self.search();
+    }
+
+    /// Queues those of `files` whose footprints no longer fit.
+    fn check(&mut self, files: BTreeSet<PathBuf>) {
+        let mut survey = Survey::default();
+        for file in files {
+            let changes = self.index.get(&file).map(|entry| entry.footprint.changes(&mut survey, |_| true));
+            if let Some(changes) = changes.filter(|changes| !changes.is_empty()) {
+                self.queue.put(file, changes);
+            }
+        }
+    }
+
+    fn search(&mut self) {
+        let (found, failures) = self.tree.search();
+        failures.iter().for_each(|failure| self.fail_once(failure));
+        self.has_searched = true;
+        self.queue.retain(&found);
+        let new: Vec<&PathBuf> = found.iter().filter(|file| self.index.get(file).is_none()).collect();
+        let gone = self.index.entries().map(|(file, _)| file).filter(|file| !found.contains(*file));
+        let gone: Vec<PathBuf> = gone.cloned().collect();
+        let mut by_text = HashMap::<_, Vec<&PathBuf>>::new();
+        for &file in new.iter().rev().filter(|_| !gone.is_empty()) {
+            by_text.entry(departures::text_digest(file)).or_default().push(file);
+        }
+        for file in gone {
+            let Some(entry) = self.index.remove(&file).filter(|entry| entry.has_models) else { continue };
+            let twins = by_text.get_mut(&entry.footprint.text_of(&file)).filter(|_| !file.exists());
+            let line = match twins.and_then(Vec::pop) {
+                Some(to) => departures::moved(&entry, to, &self.index),
+                None => departures::left(&file, &entry),
+            };
+            self.log.say(&file, &line, &[]);
+            self.claims.release(&file);
+            self.wake_rivals_of(&file);
+        }
+        self.queue.waiting.extend(new.into_iter().cloned());
+    }
+
+    /// They may now get the export paths that `file` held.
+    fn wake_rivals_of(&mut self, file: &Path) {
+        let rivals = self.index.entries().filter(|(_, entry)| entry.rivals.iter().any(|rival| rival == file));
+        self.queue.waiting.extend(rivals.map(|(rival, _)| rival.clone()));
+    }
+
+    /// Whether there was a file to redo.
+    fn redo_next(&mut self) -> bool {
+        let Some((file, changes)) = self.queue.pop() else { return false };
+        let job = Job {
+            path: &file,
+            is_named: self.tree.is_named(&file),
+            options: &self.options,
+            claims: &mut self.claims,
+            planning: &self.planning,
+        };
+        let outcome = job.run();
+        match outcome {
+            _ if !file.is_file() => {
+                self.queue.put(file, changes);
+                self.search();
+            }
+            Some(outcome) => self.record(&file, &changes, outcome),
+            None => self.queue.put(file, changes),
+        }
+        true
+    }
+
+    fn record(&mut self, file: &Path, changes: &[Probe], mut outcome: Outcome) {
+        let old = self.index.remove(file);
+        let cause = match &old {
+            Some(old) => cause(file, changes, old, &outcome.sources),
+            None => self.has_begun.then_some(file),
+        };
+        let written: Vec<PathBuf> = match &outcome.verdict {
+            Verdict::Saved { written, .. } => written.iter().map(|file| file.path.clone()).collect(),
+            _ => Vec::new(),
+        };
+        written.iter().for_each(|path| self.index.share_output(path, &outcome.entry.footprint));
+        outcome.entry.complaints = outcome.complaints();
+        let is_news = cause.is_some()
+            || !written.is_empty()
+            || old.as_ref().is_none_or(|old| old.complaints != outcome.entry.complaints);
+        if is_news {
+            self.log.outcome(file, cause, &outcome);
+        }
+        match (&outcome.verdict, &old, &mut self.exec) {
+            (Verdict::Saved { .. }, _, Some(exec)) if is_news => exec.note(file.to_owned(), written),
+            (Verdict::NoModels, Some(old), _) if old.has_models => {
+                self.log.say(file, &departures::emptied(old), &[])
+            }
+            _ => {}
+        }
+        if old.is_some_and(|old| !old.footprint.outputs().eq(outcome.entry.footprint.outputs())) {
+            self.wake_rivals_of(file);
+        }
+        self.index.insert(file, outcome.entry);
+        self.unconfirmed.insert(file.to_owned());
+    }
+
+    /// Watches every folder that matters by now, and looks for what changed before that. Whether anything did.
+    fn confirm(&mut self) -> bool {
+        if self.unconfirmed.is_empty() && !self.has_searched {
+            return false;
+        }
+        self.follow();
+        let files = std::mem::take(&mut self.unconfirmed);
+        self.check(files);
+        if self.has_searched {
+            self.search();
+        }
+        self.has_searched = false;
+        !self.queue.is_empty()
+    }
+
+    fn follow(&mut self) {
+        let mut places = self.index.places();
+        places.extend(self.tree.folders_above().map(|folder| folder.join(".gitignore")));
+        let files = places.iter().map(PathBuf::as_path).chain(self.tree.files());
+        match self.events.follow(files, self.tree.folders()) {
+            // A folder that has just gone is heard of from the one above it.
+            Err(error) if !matches!(error.kind, notify::ErrorKind::PathNotFound) => {
+                self.fail_once(&cannot_watch(&error));
+            }
+            _ => {}
+        }
+    }
+
+    fn fail_once(&mut self, failure: &Failure) {
+        if self.lasting_faults.insert(failure.message.clone()) {
+            self.log.fail(failure);
+        }
+    }
+
+    fn end_round(&mut self, finished: Option<(io::Result<ExitStatus>, Instant)>) {
+        self.log.end_round();
+        if !std::mem::replace(&mut self.has_begun, true) {
+            let files =
+                counted(self.index.entries().filter(|(_, entry)| entry.has_models).count(), "model file");
+            self.log.status(FAINT, &format!("Watching {files}. Press Ctrl-C to stop."));
+        }
+        let Some(exec) = &mut self.exec else { return };
+        if let Some((status, end)) = finished {
+            let (is_success, line) = exec.finish(&status, end);
+            self.log.status(if is_success { GOOD } else { BAD }, &line);
+        }
+        if exec.is_due()
+            && let Err(failure) =
+                exec.start(|command| self.log.status(FAINT, &format!("$ {}", command.display())))
+        {
+            self.log.fail(&failure);
+        }
+    }
+
+    fn wind_down(&self, inbox: &Receiver<Message>) {
+        let Some(exec) = self.exec.as_ref().filter(|exec| exec.is_running()) else { return };
+        let deadline = Instant::now() + GRACE;
+        let mut messages =
+            std::iter::from_fn(|| inbox.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok());
+        if !messages.any(|message| matches!(message, Message::Finished(..))) {
+            exec.kill();
+        }
+    }
+}
