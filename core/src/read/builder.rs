@@ -8,7 +8,7 @@ use super::annotation::{self, Pending};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::model::{Directives, Edge, EdgeId, Element, Model, ModelKind, Node, NodeId, NodeKind, Rules};
-use crate::source::{Piece, Span};
+use crate::source::{Piece, Span, Text};
 
 /// A limit was passed and reported. The reader stops reading this diagram.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +17,8 @@ pub(super) struct TooLarge;
 pub(super) struct Builder {
     pub(super) model: Model,
     pub(super) diagnostics: Vec<Diagnostic>,
+    /// Lines inside states. What they mean is known once every variable is declared.
+    pub(super) state_lines: Vec<(NodeId, Text)>,
     ids: FxHashMap<String, NodeId>,
     made: FxHashMap<NodeKind, u32>,
     pending: Pending,
@@ -40,6 +42,7 @@ impl Builder {
         Self {
             model,
             diagnostics: Vec::new(),
+            state_lines: Vec::new(),
             ids: FxHashMap::default(),
             made: FxHashMap::default(),
             pending: Pending::default(),
@@ -162,6 +165,8 @@ impl Builder {
 
     /// The model, unless a limit cut it short, and everything that was reported.
     pub(super) fn finish(mut self) -> (Option<Model>, Vec<Diagnostic>) {
+        let lines = std::mem::take(&mut self.state_lines);
+        let _reported = lines.iter().try_for_each(|(state, line)| self.add_reaction(*state, line.piece()));
         self.diagnostics.extend(self.pending.leftover());
         self.model.has_unread_parts = self.diagnostics.iter().any(|found| found.code == Code::Unsupported);
         let too_deep =

@@ -11,6 +11,7 @@ mod names;
 mod no_model;
 mod notation;
 mod plantuml;
+mod reaction;
 mod scxml;
 #[cfg(test)]
 mod testing;

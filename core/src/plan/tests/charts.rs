@@ -185,3 +185,16 @@ fn a_free_loop_through_a_choice_is_taken_once_in_a_step() {
     assert_eq!(found.tests[0].walk().step_text(&machine, 1).expected(), ["In B", "n = 1"]);
     assert_eq!((found.count(Status::Covered), found.steps(), found.faults.len()), (3, 1, 0));
 }
+
+#[test]
+fn a_line_in_a_state_that_assigns_a_variable_runs() {
+    let lines = "[*] --> A\nA : do/m += 1\nA : tick [n < 2] / n++\nA : help / show n\nA --> B : go [n == 2 && m == 1]";
+    let (n, m) = ("@var n: int = 0", "@var m: int = 0");
+    let drawn = [
+        plantuml(&format!("' {n}\n{lines}\n' {m}")),
+        crate::testing::mermaid(&format!("stateDiagram-v2\n%% {n}\n%% {m}\n{lines}")),
+    ];
+    for machine in drawn {
+        check(&machine, Criterion::Transitions, &["tick tick go"]);
+    }
+}

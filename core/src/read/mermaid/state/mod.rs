@@ -336,17 +336,23 @@ fn description(cursor: &mut Cursor<'_>) -> Option<Text> {
 
 /// The first words given to a state are drawn in place of its id, and later ones below.
 fn describe(diagram: &mut Diagram<'_>, node: NodeId, words: &Text, statement: Span) {
-    let state = diagram.builder.model.node_mut(node);
+    let builder = &mut diagram.builder;
     let mut label = Vec::new();
-    let is_unlabelled = state.label == state.id;
+    let is_unlabelled = builder.model.node(node).label == builder.model.node(node).id;
     for line in words.piece().lines() {
         let (trigger, effect) = line.split_once("/").unwrap_or((line.slice(0..0), line));
         let action = (!effect.text.is_empty()).then(|| Action::Effect(effect.to_text()));
-        match trigger.text.to_ascii_lowercase().as_str() {
+        let trigger = trigger.text.to_ascii_lowercase();
+        if !matches!(trigger.as_str(), "entry" | "exit") && line.text.contains('/') {
+            builder.state_lines.push((node, line.to_text()));
+        }
+        let is_name = is_unlabelled && builder.reaction(node, line).is_none();
+        let state = builder.model.node_mut(node);
+        match trigger.as_str() {
             "entry" => state.behaviour_mut().entry.extend(action),
             "exit" => state.behaviour_mut().exit.extend(action),
             "do" => {}
-            _ if is_unlabelled => {
+            _ if is_name => {
                 label.push(line.text);
                 continue;
             }
@@ -355,6 +361,7 @@ fn describe(diagram: &mut Diagram<'_>, node: NodeId, words: &Text, statement: Sp
         state.description.push(line.text.to_owned());
     }
     if !label.is_empty() {
+        let state = builder.model.node_mut(node);
         (state.label, state.span) = (label.join("\n"), statement);
     }
 }

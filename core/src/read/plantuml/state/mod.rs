@@ -227,9 +227,9 @@ impl<'a> Chart<'a, '_> {
         self.builder.annotate(Element::Node(id), line.span);
     }
 
-    fn describe(&mut self, node: NodeId, text: Piece<'_>) {
+    fn describe(&mut self, state: NodeId, text: Piece<'_>) {
         let text = markup::text(text);
-        let node = self.builder.model.node_mut(node);
+        let node = self.builder.model.node_mut(state);
         for line in text.piece().lines() {
             node.description.push(line.text.to_owned());
             let effect = |words: &[&str]| {
@@ -241,6 +241,8 @@ impl<'a> Chart<'a, '_> {
                 node.behaviour_mut().entry.push(effect);
             } else if let Some(effect) = effect(&["exit", "on exit"]) {
                 node.behaviour_mut().exit.push(effect);
+            } else if line.text.contains('/') {
+                self.builder.state_lines.push((state, line.to_text()));
             }
         }
     }
