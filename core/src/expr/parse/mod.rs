@@ -75,7 +75,16 @@ impl Scope {
         let resolver = Resolver { scope: self, states, is_script: false };
         let tokens =
             tokens(text.trim_end_matches(|c: char| matches!(c, '?' | '？') || c.is_whitespace()), false);
-        match syntax::parse(&tokens, 0..text.len(), false).and_then(|tree| resolver.condition(&tree)) {
+        let condition =
+            |tokens| syntax::parse(tokens, 0..text.len(), false).and_then(|tree| resolver.condition(&tree));
+        // Flowcharts ask `Is total > 100?`.
+        let unasked = |mistake| match tokens.split_first() {
+            Some((first, rest)) if ["is", "if"].iter().any(|word| first.text.eq_ignore_ascii_case(word)) => {
+                condition(rest).map_err(|_| mistake)
+            }
+            _ => Err(mistake),
+        };
+        match condition(&tokens).or_else(unasked) {
             Ok(guard) if resolver.mentions_model(&tokens) => Parsed::Expression(guard),
             Err(mistake) if resolver.is_attempt(&tokens) => Parsed::Mistake(mistake),
             Err(mistake) if mistake.kind == MistakeKind::TooLarge && resolver.mentions_model(&tokens) => {

@@ -12,7 +12,15 @@ use crate::source::Text;
 fn polarity(label: &str) -> Option<bool> {
     const YES: [&str; 9] = ["yes", "y", "true", "t", "ja", "oui", "sí", "sim", "да"];
     const NO: [&str; 10] = ["no", "n", "false", "f", "nein", "nee", "non", "não", "нет", "否"];
-    let word = label.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty())?.to_lowercase();
+    let label = label.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let (word, rest) = label.split_at(label.find(|c: char| !c.is_alphanumeric()).unwrap_or(label.len()));
+    let word = word.to_lowercase();
+    // `no, retry` is an answer, but `no errors` and `non-empty` may well describe the condition itself.
+    let goes_on =
+        rest.strip_prefix([' ', '-', '/', '_']).is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+    if goes_on && word != "yes" && !is_else(&word) {
+        return None;
+    }
     if YES.contains(&word.as_str()) || word == "是" {
         return Some(true);
     }
@@ -21,6 +29,20 @@ fn polarity(label: &str) -> Option<bool> {
 
 fn is_else(label: &str) -> bool {
     ["else", "otherwise", "default"].iter().any(|word| word.eq_ignore_ascii_case(label))
+}
+
+/// The ends of `1..3`, `1-3` or `1 to 3`.
+fn range(label: &str) -> Option<(&str, &str)> {
+    let number = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
+    let signs = ["..", "-", "–", " to "].into_iter().flat_map(|sign| label.match_indices(sign));
+    let mut ends = signs.map(|(at, sign)| (label[..at].trim(), label[at + sign.len()..].trim()));
+    ends.find(|(low, high)| number(low).zip(number(high)).is_some_and(|(low, high)| low <= high))
+}
+
+fn pieces<'a>(text: &'a str, signs: &[&str]) -> Vec<&'a str> {
+    signs.iter().fold(vec![text], |parts, sign| {
+        parts.iter().flat_map(|part| part.split(sign)).map(str::trim).collect()
+    })
 }
 
 fn without_brackets(label: &Text) -> Text {
@@ -115,18 +137,30 @@ impl Compiler<'_> {
         Some((0..labels.len()).map(guard).collect())
     }
 
-    /// `switch (mode)` with `case (fast)` or `case (> 5)`, as one expression.
+    /// `switch (mode)` with `case (fast)`, `case (> 5)`, `case (1-3)` or `case (slow, off)`, as one expression.
     fn compared(&self, question: &Text, label: &Text) -> Option<Expr> {
         let subject = question.text.trim_end_matches(['?', ' ']);
         if subject.is_empty() || label.text.is_empty() || self.program.scope.variables().is_empty() {
             return None;
         }
-        let operator =
-            if label.text.starts_with(['<', '>', '=', '!', '≤', '≥', '≠']) { "" } else { "==" };
-        match self.parse_guard(&format!("({subject}) {operator} {}", label.text)) {
+        let test = |part: &str| match range(part) {
+            Some((low, high)) => format!("({subject}) >= {low} && ({subject}) <= {high}"),
+            None if part.starts_with(['<', '>', '=', '!', '≤', '≥', '≠']) => {
+                format!("({subject}) {part}")
+            }
+            None => format!("({subject}) == {part}"),
+        };
+        let all = |part: &str| {
+            pieces(part, &[" and ", "&&"]).into_iter().map(test).collect::<Vec<_>>().join(" && ")
+        };
+        let any = || {
+            pieces(&label.text, &[", ", " or ", "||"]).into_iter().map(all).collect::<Vec<_>>().join(" || ")
+        };
+        let parsed = |text: String| match self.parse_guard(&text) {
             Parsed::Expression(expr) => Some(expr),
             _ => None,
-        }
+        };
+        parsed(test(&label.text)).or_else(|| parsed(any()))
     }
 
     fn case(&mut self, question: &Text, label: &Text, at: usize, count: usize) -> Option<Guard> {
