@@ -2,6 +2,7 @@
 
 use super::paths::{Listing, Trail, Verdict};
 use super::{Cfamt, Context, Error, Goals, Subject};
+use crate::expr::Expr;
 use crate::machine::{Machine, spread};
 use crate::model::{Element, NodeId};
 use crate::spelling;
@@ -38,6 +39,13 @@ fn find(machine: &Machine, name: &str) -> Result<Vec<Element>, Error> {
     Ok(edges)
 }
 
+/// Whether every way without a loop may be shut until a counter has gone up, or some event has happened.
+fn may_need_a_detour(machine: &Machine) -> bool {
+    let program = &machine.program;
+    !program.milestones.is_empty()
+        || program.conditions.iter().flat_map(Expr::names).any(|name| !program.is_input(name))
+}
+
 pub(super) fn goals(goals: &mut Goals, context: &Context<'_>, name: &str) -> Result<(), Error> {
     let machine = context.machine;
     let (flow, targets) = (machine.flow(), find(machine, name)?);
@@ -62,9 +70,9 @@ pub(super) fn goals(goals: &mut Goals, context: &Context<'_>, name: &str) -> Res
     };
     let mut listing = Listing::new(flow, context.selection.limit);
     let listed = machine.start_places().into_iter().try_for_each(|start| listing.walk(start, judge));
-    if listing.found.is_empty() {
+    if listing.found.is_empty() || may_need_a_detour(machine) {
         let marks: Vec<_> = targets.iter().map(|&target| machine.mark_of(target)).collect();
-        goals.add_marked(name.to_owned(), Subject::AnyOf(targets.clone()), marks);
+        goals.add_marked(format!("{name}, by any way"), Subject::AnyOf(targets.clone()), marks);
     }
     goals.add_paths(
         context,

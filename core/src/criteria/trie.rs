@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::machine::{Link, Machine, Mark, Move, Trigger};
-use crate::model::{NodeId, Reach};
+use crate::model::{NodeId, NodeKind, Reach};
 
 #[derive(Debug)]
 struct Position {
@@ -85,6 +85,7 @@ impl PathTrie {
                     recall.retain(|position| self.place(*position) != link.from);
                 }
             }
+            self.rejoin_callers(machine, hop, recall, &mut reached);
             recall.retain(|position| !hop.contains(&Mark::Left(self.place(*position))));
             for position in reached {
                 let Position { goals, goes_on, .. } = &self.positions[position as usize];
@@ -94,6 +95,32 @@ impl PathTrie {
         }
         recall.sort_unstable();
         recall.dedup();
+    }
+
+    /// A path whose branch has ended inside a sub-activity goes on when the last branch returns from it.
+    fn rejoin_callers(
+        &self,
+        machine: &Machine,
+        hop: &[Mark],
+        recall: &mut SmallVec<[u32; 2]>,
+        reached: &mut SmallVec<[u32; 4]>,
+    ) {
+        for mark in hop {
+            let &Mark::Took(edge) = mark else { continue };
+            let call = machine.model().edge(edge).from;
+            if machine.model().node(call).kind != NodeKind::Action {
+                continue;
+            }
+            recall.retain(|&mut position| {
+                let from = self.place(position);
+                let has_ended = machine.shape.tree.is_inside(from, call) && !hop.contains(&Mark::Left(from));
+                if has_ended {
+                    let links = entered(machine, hop).into_iter().map(|to| Link { from, edge, to });
+                    reached.extend(links.filter_map(|link| self.next.get(&(Some(position), link)).copied()));
+                }
+                !has_ended
+            });
+        }
     }
 }
 

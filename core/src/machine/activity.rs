@@ -21,6 +21,8 @@ pub(super) struct Activity {
     can_finish: Vec<bool>,
     /// For each place, whether it lies on a branch that a join would wait for.
     is_missed: Vec<bool>,
+    /// The fork that each join closes.
+    closes: FxHashMap<NodeId, NodeId>,
     lifetimes: Lifetimes,
 }
 
@@ -53,6 +55,7 @@ impl Activity {
             awaited,
             can_finish,
             is_missed,
+            closes: closed_forks(shape, flow, starts),
             lifetimes: Lifetimes::new(shape, flow, program, &back, &entering),
         }
     }
@@ -79,17 +82,20 @@ impl Activity {
         }
     }
 
+    /// Every enabled step. With a `sought` arrow, steps along others may be left out.
     pub(super) fn moves(
         &self,
         machine: &Machine,
         config: &Config,
+        sought: Option<EdgeId>,
         attempt: &mut Attempt<'_>,
         moves: &mut Vec<Move>,
     ) {
         let flow = machine.flow();
         for (turn, &token) in config.tokens.iter().enumerate() {
             let (place, only) = match token {
-                Token::At(place) => (place, None),
+                // Among several tokens, the other arrows tell whose turn it is.
+                Token::At(place) => (place, sought.filter(|_| config.tokens.len() == 1)),
                 Token::Branch(edge) => (machine.model().edge(edge).from, Some(edge)),
                 Token::Waiting(_) => continue,
             };
@@ -161,6 +167,7 @@ impl Activity {
             config.tokens.insert_many(at, branches.iter().map(|&edge| Token::Branch(edge)));
         }
         if config.tokens.len() > 1 {
+            self.let_branches_go_first(machine, config);
             // Tokens that meet become one, so a fork inside a loop cannot make them without end.
             let mut seen = rustc_hash::FxHashSet::default();
             config.tokens.retain(|token| seen.insert(*token));
@@ -171,6 +178,19 @@ impl Activity {
             config.tokens.extend(ended.map(Token::At));
         }
         self.lifetimes.forget_dead(machine, config);
+    }
+
+    /// A join does not wait for a branch that never comes to it, but that branch runs before what follows the join.
+    fn let_branches_go_first(&self, machine: &Machine, config: &mut Config) {
+        for at in (0..config.tokens.len()).rev() {
+            let Some(&fork) = config.tokens[at].node().and_then(|join| self.closes.get(&join)) else {
+                continue;
+            };
+            let is_due = |token: &Token| matches!(token, Token::Branch(edge) if machine.model().edge(*edge).from == fork);
+            if let Some(last) = config.tokens[at..].iter().rposition(is_due) {
+                config.tokens[at..=at + last].rotate_left(1);
+            }
+        }
     }
 
     fn fire_join(&self, machine: &Machine, config: &mut Config) {
@@ -202,6 +222,27 @@ impl Activity {
         config.tokens.retain(|token| join_of(token) != Some(join));
         config.tokens.insert(first, Token::At(join));
     }
+}
+
+/// Pairs each join with its fork, as brackets pair along the first way that leads to it.
+fn closed_forks(shape: &Shape, flow: &Flow, starts: &[NodeId]) -> FxHashMap<NodeId, NodeId> {
+    let (mut closes, mut outer) = (FxHashMap::default(), FxHashMap::default());
+    let mut seen = vec![false; flow.place_count()];
+    let mut pending: Vec<(NodeId, Option<NodeId>)> = starts.iter().map(|&start| (start, None)).collect();
+    while let Some((place, mut open)) = pending.pop() {
+        if std::mem::replace(&mut seen[place.index()], true) {
+            continue;
+        }
+        if let Some(fork) = open.filter(|_| shape.kind(place) == NodeKind::Join) {
+            closes.insert(place, fork);
+            open = outer.get(&fork).copied();
+        }
+        if shape.forks(place) || shape.kind(place) == NodeKind::Fork {
+            outer.extend(open.replace(place).map(|fork| (place, fork)));
+        }
+        pending.extend(flow.leaving(place).iter().rev().map(|link| (link.to, open)));
+    }
+    closes
 }
 
 /// Whether a token at `place` is done while others carry on.

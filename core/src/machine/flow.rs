@@ -153,6 +153,11 @@ impl Shape {
                 }
             }
         }
+        if places.len() > 1 {
+            // History can come to a state both as the last one and as the default.
+            let mut seen = rustc_hash::FxHashSet::default();
+            places.retain(|&place| seen.insert(place));
+        }
         if places.is_empty() { vec![node] } else { places }
     }
 

@@ -206,7 +206,7 @@ impl Machine {
     pub(crate) fn moves(&self, config: &Config, turns: &Turns, attempt: &mut Attempt<'_>) -> Vec<Move> {
         let mut moves = Vec::new();
         if let Some(activity) = &self.activity {
-            activity.moves(self, config, attempt, &mut moves);
+            activity.moves(self, config, None, attempt, &mut moves);
             return moves;
         }
         if let Some(moves) = self.plain_moves(config).filter(|_| attempt.given.is_empty()) {
@@ -227,10 +227,13 @@ impl Machine {
         attempt: &mut Attempt<'_>,
     ) -> Vec<Move> {
         let mut moves = Vec::new();
-        match config {
-            None => moves = self.first_moves(attempt),
-            Some(config) if self.is_activity() => moves = self.moves(config, &Turns::default(), attempt),
-            Some(config) => chart::fire(self, config, trigger, attempt, &mut moves),
+        match (config, &self.activity) {
+            (None, _) => moves = self.first_moves(attempt),
+            (Some(config), Some(activity)) => {
+                let sought = if let Trigger::Arrow(edge) = trigger { Some(*edge) } else { None };
+                activity.moves(self, config, sought, attempt, &mut moves);
+            }
+            (Some(config), None) => chart::fire(self, config, trigger, attempt, &mut moves),
         }
         moves.retain(|next| next.step.trigger == *trigger);
         moves

@@ -1,6 +1,7 @@
 //! From goals to the cheapest tests that meet them.
 
 mod case;
+mod dive;
 mod reasons;
 mod route;
 mod simulate;
@@ -15,7 +16,7 @@ pub(crate) use survey::Survey;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::criteria::{Criterion, Error, Evidence, Goals, Selection};
-use crate::machine::{Machine, Report, Step, Walk};
+use crate::machine::{Gap, Machine, Report, Step, Walk};
 use crate::work::Work;
 use route::Limits;
 
@@ -48,9 +49,16 @@ pub fn generate(
 
     let mut bound = draft.add_meant_tests(options.reset_cost);
     let (mut survey, mut left_out) = (None, 0);
-    let open = draft.open_goals();
+    let mut open = draft.open_goals();
     if !open.is_empty() {
         let survey = survey.insert(Survey::new(machine, &goals, &options.selection, work)?);
+        let is_cut = matches!(survey.space.report.gap, Some(Gap::TooManyStates(_)));
+        if is_cut && open.iter().any(|&goal| !survey.can_meet(goal)) {
+            // Only the router can keep to a cap, so under one it keeps the goals that it can meet.
+            open.retain(|&goal| options.max_length.is_none() || !survey.can_meet(goal));
+            draft.dive(&open, options.selection.state_bound(machine, goals.paths.len()), work)?;
+            open = draft.open_goals();
+        }
         let limits = Limits { reset_cost: options.reset_cost, max_length: options.max_length };
         let (walks, routed_bound) = survey.route(&open, &limits, work)?;
         let first_routed = draft.tests.len();

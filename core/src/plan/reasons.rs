@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::criteria::{Goals, Recall, Subject};
-use crate::machine::{Config, Link, Machine, Space, Token};
+use crate::machine::{Attempt, Config, Lens, Link, Machine, Report, Space, Token, Turns};
 use crate::model::{EdgeId, Element, NodeId, NodeKind};
 
 pub(super) struct Reasons<'a> {
@@ -162,7 +162,23 @@ impl<'a> Reasons<'a> {
             .rev()
             .zip(earlier)
             .find_map(|(link, position)| Some((link, self.at_position.get(&position)?)));
+        let is_history = |link: &Link| {
+            let target = machine.model().edge(link.edge).to;
+            machine.model().node(target).kind.is_history()
+        };
+        let can_be_taken = |link: &Link, configs: &[&'a Config]| {
+            let (lens, mut report) = (Lens::search(&machine.program), Report::default());
+            let mut attempt = Attempt::new(&lens, &mut report);
+            let mut moves =
+                configs.iter().flat_map(|config| machine.moves(config, &Turns::default(), &mut attempt));
+            moves.any(|next| next.edges().any(|edge| edge == link.edge))
+        };
         match (furthest, links.first()) {
+            (Some((link, configs)), _) if is_history(link) && can_be_taken(link, configs) => format!(
+                "this way, {} returns to another state than {}",
+                machine.edge_name(link.edge),
+                machine.node_name(link.to)
+            ),
             (Some((link, configs)), _) => {
                 format!(
                     "this way, {} cannot be taken: {}",

@@ -103,3 +103,61 @@ fn arrows_that_only_a_counted_loop_reaches_are_pointed_out() {
     assert_eq!(found.count(Status::Infeasible), 2);
     assert!(found.notes[0].contains("no feasible basic path: 1."), "{:?}", found.notes);
 }
+
+#[test]
+fn a_killed_branch_runs_before_what_follows_the_join() {
+    let machine = plantuml("start\nsplit\n:a;\nsplit again\n:b;\nkill\nend split\n:c;\nstop");
+    check(&machine, BasicPaths, &["a b c"]);
+    let inner = "fork\n:a;\nfork again\n:b;\nfork again\n:c;\n:d;\ndetach\nend fork";
+    let machine = plantuml(&format!("start\nfork\n{inner}\n:e;\nfork again\n:f;\nend fork\n:g;\nstop"));
+    check(&machine, BasicPaths, &["a b c d e f g"]);
+}
+
+#[test]
+fn paths_through_a_wide_fork_are_found_past_the_bound_on_states() {
+    let branches: Vec<_> = (0..30).map(|n| format!("if (c{n}?) then\n:y{n};\nelse\n:n{n};\nendif")).collect();
+    let machine = plantuml(&format!("start\nfork\n{}\nend fork\nstop", branches.join("\nfork again\n")));
+    let found =
+        suite_with(&machine, &Options::of(Selection { max_states: 500, ..Selection::of(&[BasicPaths]) }));
+    assert_eq!((found.count(Status::Covered), found.tests.len(), found.notes.len()), (60, 2, 0));
+}
+
+#[test]
+fn a_label_that_only_begins_like_no_does_not_turn_a_decision_round() {
+    let decision = |first: &str, second: &str| {
+        plantuml(&format!("' @input x: bool\nstart\nif (x) then ({first})\n:a;\nelse ({second})\n:b;\nendif"))
+    };
+    for (first, second) in [("no errors", "errors"), ("non-empty", "empty"), ("N/A", "applies")] {
+        check(&decision(first, second), Transitions, &["[x=true] a", "[x=false] b"]);
+    }
+    for (first, second) in [("no, retry", ""), ("No - retry", "go on"), ("no way", "yes please")] {
+        check(&decision(first, second), Transitions, &["[x=false] a", "[x=true] b"]);
+    }
+}
+
+#[test]
+fn a_case_may_be_a_range_or_a_list() {
+    for label in ["2-3", "2 – 3", "2..3", "2 to 3", "2, 3", "2 or 3", "> 1 and < 4", "-5--1, 2-3"] {
+        let machine = plantuml(&format!(
+            "' @input n: int 0..9\nstart\nswitch (n)\ncase ({label})\nif (n == 3) then\n:a;\nelseif (n != 2) then\n\
+             :never;\nelse\n:b;\nendif\ncase (9)\n:c;\nendswitch"
+        ));
+        check(&machine, Transitions, &["[n=3] a", "[n=2] b", "[n=9] c"]);
+    }
+}
+
+#[test]
+fn a_path_that_is_killed_in_a_sub_activity_goes_on_in_the_caller() {
+    let called = "start\nfork\n:a;\nfork again\n:b;\nkill\nend fork\n:c;\nstop";
+    let machine =
+        plantuml(&format!("start\n' @calls sub\n:call;\n:d;\nstop\n@enduml\n@startuml sub\n{called}"));
+    check(&machine, BasicPaths, &["call a b c d"]);
+    assert_eq!(figures(&machine, BasicPaths).0, 2);
+}
+
+#[test]
+fn a_question_may_begin_with_is() {
+    let machine =
+        mermaid("flowchart TD\n%% @input total: int 0..999\nq{Is total > 100?} -->|No| a\nq -->|Yes| b");
+    check(&machine, Transitions, &["[total=100] a", "[total=101] b"]);
+}

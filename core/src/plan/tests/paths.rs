@@ -142,3 +142,24 @@ fn prime_paths_equal_a_brute_force_search() {
         assert_eq!(found.count(Status::Covered), expected.len(), "{edges:?}");
     }
 }
+
+#[test]
+fn paths_through_history_return_to_the_state_that_was_left() {
+    let machine = plantuml(
+        "[*] --> On\nstate On {\n[*] --> A\nA --> B : go\n}\nOn --> Held : hold\nHeld --> On[H] : resume\nB --> [*] : off",
+    );
+    let found = suite(&machine, crate::criteria::Criterion::BasicPaths);
+    let reasons = reasons(&found, Status::Infeasible);
+    let wanted = "B -> Held -> A: this way, Held -> history of On : resume returns to another state than A";
+    assert_eq!(reasons.iter().filter(|reason| reason.ends_with(wanted)).count(), 1, "{reasons:?}");
+    let found = suite(&machine, AllPaths);
+    assert_eq!((found.goals.len(), found.count(Status::Covered)), (4, 4), "{:?}", goal_names(&found));
+}
+
+#[test]
+fn a_target_behind_a_counter_still_gets_a_test() {
+    let machine =
+        plantuml("' @var n: int = 0\n[*] --> A\nA --> A : wrong / n++\nA --> Locked : lock [n == 2]");
+    let selection = Selection { targets: vec!["Locked".to_owned()], ..Selection::default() };
+    assert_eq!(written(&machine, &suite_with(&machine, &Options::of(selection))), ["wrong wrong lock"]);
+}
