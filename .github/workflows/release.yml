@@ -1,0 +1,75 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu, editor: linux-x64, program: waypath }
+          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu, editor: linux-arm64, program: waypath }
+          - { os: macos-latest, target: aarch64-apple-darwin, editor: darwin-arm64, program: waypath }
+          - { os: macos-latest, target: x86_64-apple-darwin, editor: darwin-x64, program: waypath }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, editor: win32-x64, program: waypath.exe }
+    runs-on: ${{ matrix.os }}
+    env:
+      TARGET: ${{ matrix.target }}
+      EDITOR_TARGET: ${{ matrix.editor }}
+      PROGRAM: target/${{ matrix.target }}/release/${{ matrix.program }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - name: Build
+        run: |
+          rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
+          cargo +stable build --release --locked --package waypath --target "$TARGET"
+      - name: Pack the program
+        run: |
+          mkdir dist "waypath-$TARGET"
+          cp -r "$PROGRAM" README.md LICENSE-APACHE LICENSE-MIT docs examples "waypath-$TARGET"
+          if [ "$RUNNER_OS" = Windows ]; then
+            7z a "dist/waypath-$TARGET.zip" "waypath-$TARGET"
+          else
+            tar -czf "dist/waypath-$TARGET.tar.gz" "waypath-$TARGET"
+          fi
+      - name: Pack the extension
+        working-directory: vscode-extension
+        run: |
+          npm ci --ignore-scripts
+          npm run package -- --target "$EDITOR_TARGET" --server "../$PROGRAM" --out "../dist/waypath-$EDITOR_TARGET.vsix"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: dist
+
+  publish:
+    if: github.ref_type == 'tag'
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          path: dist
+          merge-multiple: true
+      - name: Draft the release
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          (cd dist && sha256sum -- waypath-* > SHA256SUMS)
+          gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --draft --generate-notes
