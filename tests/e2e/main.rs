@@ -11,6 +11,8 @@ mod getting_started;
 mod input;
 mod inspect;
 mod lsp;
+#[cfg(unix)]
+mod manual;
 mod models;
 mod output;
 mod save;
