@@ -19,9 +19,19 @@ fn pages() -> Vec<PathBuf> {
 
 /// The arguments of each `waypath` command in the page's shell blocks.
 fn commands(page: &str) -> Vec<&str> {
-    let blocks = page.split("```").skip(1).step_by(2).filter(|block| block.starts_with("sh") || block.starts_with(['\r', '\n']));
+    let blocks = page
+        .split("```")
+        .skip(1)
+        .step_by(2)
+        .filter(|block| block.starts_with("sh") || block.starts_with(['\r', '\n']));
     let lines = blocks.flat_map(str::lines).map(|line| line.split(" #").next().unwrap().trim());
-    lines.filter_map(|line| line.strip_prefix("waypath ").or_else(|| line.strip_prefix("cargo run --release -- "))).collect()
+    lines
+        .filter_map(|line| {
+            line.strip_prefix("waypath ")
+                .or((line == "waypath").then_some("."))
+                .or_else(|| line.strip_prefix("cargo run --release -- "))
+        })
+        .collect()
 }
 
 #[test]

@@ -114,7 +114,8 @@ impl Walk {
         if machine.is_activity() {
             step.entered().next_back().into_iter().for_each(|node| text.name_activity(machine, node));
         } else if matches!(step.trigger, Trigger::Start(_)) {
-            let is_at_marker = current.after.nodes().all(|node| machine.shape.kind(node) == NodeKind::Initial);
+            let is_at_marker =
+                current.after.nodes().all(|node| machine.shape.kind(node) == NodeKind::Initial);
             text.outcome = if is_at_marker { "Not started".to_owned() } else { format!("In {}", text.to) };
         } else {
             text.event = Some(text.action.clone());
