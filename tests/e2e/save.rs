@@ -201,3 +201,12 @@ fn being_killed_in_mid_write_leaves_the_old_file_whole() {
     folder.run("generate --save").succeeds();
     assert_eq!(suite(&folder)["tests"].as_array().unwrap().len(), 100);
 }
+
+#[test]
+fn an_exported_feature_goes_stale_with_its_suite_and_is_no_error() {
+    let folder = Folder::with("m.puml", "@startuml\n[*] --> A\nA --> B : go\n@enduml\n");
+    folder.run("generate m.puml --save").exits(0);
+    folder.run("generate m.puml -o m.feature").exits(0);
+    folder.write("m.puml", folder.read("m.puml").replace("go", "leave"));
+    folder.run("check m.puml").exits(0).stdout_has("stale-suite").never_says("invalid-test");
+}

@@ -95,6 +95,10 @@ impl ModelFile {
         for path in FORMATS.iter().map(|format| self.path().with_extension(format.beside)) {
             match files.read(&path) {
                 Ok(text) if path == self.saved_path() => loader.load_saved(&path, &text),
+                // An untouched export of the saved suite is no second set of tests.
+                Ok(text)
+                    if loader.found.models.iter().any(|model| model.has_saved)
+                        && is_generated_feature(&text) => {}
                 Ok(text) => loader.load(&path, &text, &(0..self.machines.len()).collect::<Vec<_>>(), false),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 Err(error) => loader.unread(UnreadFile { path, error }, Span::default()),
@@ -121,6 +125,10 @@ impl ModelFile {
         }
         Ok(TestFiles { dependencies: files.finish(), ..loader.found })
     }
+}
+
+fn is_generated_feature(text: &str) -> bool {
+    crate::export::suite::Format::from_name("gherkin").is_some_and(|format| (format.is_ours)(text.as_bytes()))
 }
 
 pub(super) struct Loader<'a> {
