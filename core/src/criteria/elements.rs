@@ -8,6 +8,10 @@ use crate::machine::{Link, Machine, Mark};
 use crate::model::{EdgeId, Element, NodeKind};
 use crate::work::Cancelled;
 
+/// How many pairs of arrows are listed at most: so many times the limit, and so many for each arrow.
+const PAIRS_AT_THE_LIMIT: usize = 250;
+const PAIRS_AN_ARROW: usize = 8;
+
 pub(super) fn transitions(
     goals: &mut Goals,
     &Context { machine, .. }: &Context<'_>,
@@ -51,14 +55,24 @@ pub(super) fn inherited(goals: &mut Goals, &Context { machine, .. }: &Context<'_
 
 pub(super) fn pairs(
     goals: &mut Goals,
-    &Context { machine, work, .. }: &Context<'_>,
+    &Context { machine, selection, work }: &Context<'_>,
 ) -> Result<(), Cancelled> {
     let flow = machine.flow();
     let mut links: Vec<Link> =
         flow.links.iter().copied().filter(|link| !machine.model().edge(link.edge).jump).collect();
     links.sort_by_key(|link| link.edge);
+    let most =
+        selection.limit.saturating_mul(PAIRS_AT_THE_LIMIT).saturating_add(links.len() * PAIRS_AN_ARROW);
+    let before = goals.list.len();
     for firsts in links.chunk_by(|a, b| a.edge == b.edge) {
         work.advance(1)?;
+        let listed = goals.list.len() - before;
+        if listed >= most {
+            goals.notes.push(format!(
+                "The list of pairs was cut at {listed}; --limit raises the most that are listed."
+            ));
+            break;
+        }
         let first_name = machine.edge_name(firsts[0].edge);
         let mut known: FxHashMap<EdgeId, u32> = FxHashMap::default();
         for &first in firsts {

@@ -13,6 +13,10 @@ use search::Terrain;
 
 /// How many flows all pairs together may give, as a multiple of the limit for one pair.
 const PAIRS_AT_THE_LIMIT: usize = 50;
+/// How many arcs all inferred pairs together may search, as a multiple of that limit.
+const ARCS_AT_THE_LIMIT: usize = 10_000;
+/// A step of a test is kept and replayed, which costs as much as searching this many arcs.
+const ARCS_A_STEP: usize = 10;
 
 /// The regions that hold neither event of a pair. They move only to enable a step, and are no part of a flow.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -103,8 +107,9 @@ pub(super) fn goals(
     let mut explored: Option<(Turns, Terrain)> = None;
     let (mut fruitful, mut cut) = (Vec::new(), Vec::new());
     let mut budget = selection.limit.saturating_mul(PAIRS_AT_THE_LIMIT);
+    let mut effort = selection.limit.saturating_mul(ARCS_AT_THE_LIMIT);
     for (done, pair) in pairs.iter().enumerate() {
-        if budget == 0 {
+        if budget == 0 || is_inferred && effort == 0 {
             goals.notes.push(format!(
                 "{} more pairs of events were left out; name those that matter with @related.",
                 pairs.len() - done
@@ -130,6 +135,8 @@ pub(super) fn goals(
         let bystanders = Bystanders::new(machine, &regions, &sources);
         let (flows, is_cut) = terrain.flows(machine, pair, &bystanders, selection.limit.min(budget), work)?;
         budget = budget.saturating_sub(flows.len().max(1));
+        let steps: usize = flows.iter().map(|flow| flow.test.len()).sum();
+        effort = effort.saturating_sub(terrain.space.arcs.len() + steps * ARCS_A_STEP);
         let gap = terrain.space.report.gap;
         if is_cut || gap.is_some() && !flows.is_empty() {
             cut.push((pair.name(), gap.filter(|_| !is_cut)));

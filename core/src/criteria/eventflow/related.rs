@@ -66,7 +66,9 @@ fn inferred(machine: &Machine) -> Vec<Pair> {
             .iter()
             .flat_map(|&node| model.incoming(node))
             .filter(|&edge| is_outside(model.edge(edge).from));
-        for first in entering.filter_map(|edge| event_of[edge.index()]) {
+        let firsts: IndexSet<usize, FxBuildHasher> =
+            entering.filter_map(|edge| event_of[edge.index()]).collect();
+        for first in firsts {
             let leaving = inside
                 .iter()
                 .flat_map(|&node| shape.outgoing(node))

@@ -198,3 +198,13 @@ fn a_line_in_a_state_that_assigns_a_variable_runs() {
         check(&machine, Criterion::Transitions, &["tick tick go"]);
     }
 }
+
+#[test]
+fn pairs_through_a_hub_are_cut_and_say_so() {
+    let spokes: String = (0..40).map(|n| format!("s{n} --> hub : back\nhub --> s{n} : e{n}\n")).collect();
+    let machine = plantuml(&format!("[*] --> hub\n{spokes}"));
+    let selection = Selection::of(&[Criterion::TransitionPairs]);
+    let cut = suite_with(&machine, &Options::of(Selection { limit: 1, ..selection.clone() }));
+    assert_eq!(cut.notes, ["The list of pairs was cut at 901; --limit raises the most that are listed."]);
+    assert_eq!(suite_with(&machine, &Options::of(selection)).count(Status::Covered), 40 * 40 + 40);
+}

@@ -66,3 +66,14 @@ fn a_pair_with_no_flow_is_infeasible() {
     let found = suite(&plantuml("' @related b -> a\n[*] --> A\nA --> B : a\nB --> C : b"), Eventflow);
     assert_eq!(found.count(Status::Infeasible), 1);
 }
+
+#[test]
+fn inferred_pairs_stop_when_their_tests_grow_too_long() {
+    let chain: String = (0..500).map(|n| format!("s{n} --> s{} : e{n}\n", n + 1)).collect();
+    let machine = plantuml(&format!("[*] --> s0\n{chain}s500 --> [*]"));
+    let found = suite_with(&machine, &Options::of(Selection { limit: 1, ..Selection::of(&[Eventflow]) }));
+    assert_eq!(
+        found.notes[0],
+        "498 more pairs of events were left out; name those that matter with @related."
+    );
+}

@@ -55,8 +55,11 @@ fn random_chart(dice: &mut Dice) -> String {
     text
 }
 
-/// Every configuration with its moves, each as the arrows taken and the configuration reached.
-fn unfold(machine: &Machine) -> (Vec<Config>, Vec<Vec<(Vec<EdgeId>, usize)>>) {
+/// A move as the arrows taken and the configuration reached.
+type Hop = (Vec<EdgeId>, usize);
+
+/// Every configuration with its moves.
+fn unfold(machine: &Machine) -> (Vec<Config>, Vec<Vec<Hop>>) {
     let (lens, mut report) = (Lens::exact(&machine.program), Report::default());
     let mut configs = vec![machine.first_moves(&mut Attempt::new(&lens, &mut report)).remove(0).after];
     let mut ids = HashMap::from([(configs[0].clone(), 0)]);
