@@ -58,6 +58,8 @@ describe("in a trusted workspace", () => {
     await counts(problems.filter({ hasText: "uncovered-transition" }), 0);
     await shows(problems, /unreachable-node/);
     await shows(editor.status, /3\/4 transitions/);
+    // The edited file gets its tab a moment later, and is not saved before that.
+    await shows(editor.page.locator(".tab.dirty"), /fix\.seq/);
     await editor.command("File: Save All Files");
     await eventually(() => assert.match(editor.read("fix.seq"), /wrong/));
     await editor.open("fix.puml");
@@ -126,7 +128,8 @@ describe("in a trusted workspace", () => {
     await editor.command("File: Revert File");
     await counts(inPreview('[data-node="Help"]'), 0);
 
-    await editor.page.reload();
+    // Unlike the browser's reload, this one first stores which editors are open.
+    await Promise.all([editor.page.waitForEvent("load"), editor.command("Developer: Reload Window")]);
     await shows(inPreview("#position"), /^step 1\/2$/);
   });
 
@@ -200,7 +203,7 @@ describe("in a trusted workspace", () => {
     assert.match(editor.read(`${ODD}.tests.json`), /"transitions"/);
     await editor.command("waypath: Generate Tests for a Criterion...");
     await editor.pick("transition-pairs");
-    await shows(editor.lines, /transition-pairs/);
+    await shows(editor.lines, /wrong, then Prompt -> Home/);
   });
 
   editor.test("tests are exported", async () => {
