@@ -1,0 +1,80 @@
+//! What must hold for any input, besides the absence of a panic.
+
+use std::collections::BTreeMap;
+use std::io::sink;
+use std::path::{Path, PathBuf};
+
+use waypath_core::coverage::{Stepper, parse_seq};
+use waypath_core::criteria::{Cfamt, Criterion};
+use waypath_core::export::graph::{self, Marks};
+use waypath_core::export::suite::{FORMATS, Planned};
+use waypath_core::machine::Machine;
+use waypath_core::names::names;
+use waypath_core::plan::{self, Suite};
+use waypath_core::project::{ModelFile, model_hash};
+use waypath_core::source::{FileId, Sources, Span};
+use waypath_core::work::Work;
+
+/// Larger models are never planned: they take long, and show little that small ones do not.
+const EDGES_PLANNED: usize = 30;
+
+pub fn file(path: &Path, files: &BTreeMap<PathBuf, String>, searches: bool) {
+    let text = &files[path];
+    let file = ModelFile::open(path, text, files, None);
+    let tests = file.tests(files);
+    let diagnostics = if searches {
+        file.full_diagnostics(&tests, &Work::default()).unwrap()
+    } else {
+        [file.quick_diagnostics(), file.test_diagnostics(&tests)].concat()
+    };
+    assert!(
+        !(file.machines().is_empty() && file.document().diagnostics.is_empty()),
+        "no model, and no word why"
+    );
+    for found in &diagnostics {
+        let edited = found.fixes.iter().flat_map(|fix| &fix.edits);
+        let spans = found.related.iter().chain(edited).map(|(span, _)| *span);
+        spans.chain([found.span]).for_each(|span| lies_in_its_file(span, tests.sources()));
+    }
+    for (machine, own) in file.machines().iter().zip(tests.models()) {
+        let model = machine.model();
+        let named = names(machine, tests.sources(), &own.scripts).into_iter().flat_map(|name| name.mentions);
+        let drawn = model.nodes().map(|(_, node)| node.span).chain(model.edges().map(|(_, edge)| edge.span));
+        named.chain(drawn).for_each(|span| lies_in_its_file(span, tests.sources()));
+        Cfamt::new(machine);
+        if searches && model.edge_count() <= EDGES_PLANNED {
+            plan_and_export(&file, machine, text.len());
+        }
+    }
+}
+
+fn lies_in_its_file(span: Span, sources: &Sources) {
+    assert!(sources.text(span.file()).get(span.range()).is_some(), "{span:?} is not a part of its file");
+}
+
+/// `choice` picks the criterion and the format, so that all get their turn.
+fn plan_and_export(file: &ModelFile, machine: &Machine, choice: usize) {
+    let mut options = file.config().settings.options();
+    options.selection.criteria = vec![Criterion::ALL[choice % Criterion::ALL.len()]];
+    let suite = plan::generate(machine, &options, Vec::new(), &Work::default()).unwrap();
+    tests_read_back(machine, &suite);
+    let format = &FORMATS[choice % FORMATS.len()];
+    if !format.is_binary {
+        (format.write)(&mut sink(), &[Planned::new(file.sources(), machine, &suite, model_hash)]).unwrap();
+    }
+    let draw = [graph::svg, graph::dot, graph::mermaid, graph::plantuml][choice / FORMATS.len() % 4];
+    draw(machine.model(), &Marks::of_suite(machine, &suite));
+}
+
+fn tests_read_back(machine: &Machine, suite: &Suite) {
+    let stepper = Stepper::new(machine);
+    let edges = |walk: &waypath_core::machine::Walk| -> Vec<_> {
+        walk.moves().iter().flat_map(|taken| taken.edges()).collect()
+    };
+    for test in suite.tests.iter().take(3) {
+        let line = stepper.line(Some(test.id()), test.walk());
+        let scripts = parse_seq(FileId::MAIN, &line);
+        let again = stepper.run(test.id(), &scripts[0]).unwrap_or_else(|why| panic!("{line}: {why:?}"));
+        assert_eq!(edges(&again), edges(test.walk()), "{line}");
+    }
+}
