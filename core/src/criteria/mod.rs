@@ -13,12 +13,15 @@ mod prime_paths;
 mod target;
 mod trie;
 
+use std::collections::BTreeSet;
+
 pub use basic_paths::{BasicPath, BasicPaths, basic_paths};
 pub use cfamt::{Cfamt, Row};
 pub(crate) use goals::{Evidence, Goal, Goals, Recall, Subject};
 pub use path_count::count_basic_paths;
 
 use crate::machine::Machine;
+use crate::model::{NodeId, NodeKind};
 use crate::work::{Cancelled, Work};
 
 type Lister = fn(&mut Goals, &Context<'_>) -> Result<(), Cancelled>;
@@ -134,6 +137,26 @@ struct Context<'a> {
     work: &'a Work,
 }
 
+fn note_of_unreached(machine: &Machine) -> Option<String> {
+    const NAMED: usize = 5;
+    let (flow, shape) = (machine.flow(), &machine.shape);
+    let is_reached = flow.reachable(&machine.start_places());
+    let ends = flow.links.iter().flat_map(|link| [link.from, link.to]);
+    let is_left_out = |node: &NodeId| {
+        !is_reached[node.index()]
+            && matches!(shape.kind(*node), NodeKind::Action | NodeKind::Decision | NodeKind::State)
+    };
+    let left_out: BTreeSet<NodeId> = ends.filter(is_left_out).collect();
+    let mut names =
+        left_out.iter().take(NAMED).map(|&node| machine.node_name(node)).collect::<Vec<_>>().join("; ");
+    if left_out.len() > NAMED {
+        names += &format!(" and {} more", left_out.len() - NAMED);
+    }
+    let remedy = "If tests may begin in several places, name each with `@start`";
+    (!left_out.is_empty())
+        .then(|| format!("Not tested, because no path from the start leads there: {names}. {remedy}."))
+}
+
 impl Goals {
     pub(crate) fn new(machine: &Machine, selection: &Selection, work: &Work) -> Result<Self, Error> {
         let context = Context { machine, selection, work };
@@ -152,6 +175,17 @@ impl Goals {
         for name in &selection.targets {
             target::goals(&mut goals, &context, name)?;
             goals.attribute_to("target");
+        }
+        // These list only what the start leads to, so no goal of theirs speaks for the rest.
+        let follows_paths =
+            |criterion: &Criterion| matches!(criterion, Criterion::BasicPaths | Criterion::AllPaths);
+        if goals.criteria.iter().any(follows_paths) {
+            goals.notes.extend(note_of_unreached(machine));
+        }
+        if machine.has_unread_code() {
+            goals
+                .notes
+                .push("Some scripts are not evaluated, so a test may not run as it is written.".to_owned());
         }
         Ok(goals)
     }

@@ -19,7 +19,7 @@ pub enum Value {
 }
 
 impl Value {
-    pub fn as_number(&self) -> Option<Number> {
+    pub(crate) fn as_number(&self) -> Option<Number> {
         match self {
             Self::Number(number) => Some(*number),
             _ => None,

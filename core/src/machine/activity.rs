@@ -17,6 +17,8 @@ use crate::model::{EdgeId, NodeId, NodeKind};
 pub(super) struct Activity {
     /// The arrows that each join waits for. One that closes a loop, or that nothing leads to, is not among them.
     awaited: FxHashMap<NodeId, Vec<EdgeId>>,
+    /// The joins that no fork comes before. They could never fire, so each is run as the merge that was meant.
+    pub(super) merging: Vec<NodeId>,
     /// For each place, whether a token there can still end or come to a join.
     can_finish: Vec<bool>,
     /// For each place, whether it lies on a branch that a join would wait for.
@@ -37,6 +39,11 @@ impl Activity {
             }
         }
         awaited.retain(|_, edges| edges.len() > 1);
+        let branches = flow.links.iter().filter(|link| shape.forks(link.from)).map(|link| link.to);
+        let follows_fork = flow.reachable(&branches.collect::<Vec<_>>());
+        let mut merging: Vec<_> =
+            awaited.extract_if(|join, _| !follows_fork[join.index()]).map(|(join, _)| join).collect();
+        merging.sort_unstable();
         let entering = flow.entering();
         let finishes = |place: &NodeId| flow.leaving(*place).is_empty() || awaited.contains_key(place);
         let can_finish =
@@ -53,6 +60,7 @@ impl Activity {
         });
         Self {
             awaited,
+            merging,
             can_finish,
             is_missed,
             closes: closed_forks(shape, flow, starts),

@@ -182,6 +182,11 @@ impl Machine {
             .map_or_else(|| self.model().incoming(join), |activity| activity.awaited(join).to_vec())
     }
 
+    /// The joins that wait for nothing, because only alternatives come to them.
+    pub(crate) fn merging_joins(&self) -> &[NodeId] {
+        self.activity.as_ref().map_or(&[], |activity| &activity.merging)
+    }
+
     /// The configuration before the start.
     fn blank(&self) -> Config {
         let mut config = Config::default();

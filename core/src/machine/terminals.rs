@@ -12,6 +12,25 @@ use crate::spelling;
 /// Bounds the search for the node that reaches the most others, in places visited.
 const REACH_WORK: usize = 50_000_000;
 
+const START: &[&str] = &["start", "begin"];
+const START_TRANSLATED: &[&str] = &[
+    "anfang",
+    "beginn",
+    "début",
+    "inicio",
+    "início",
+    "inizio",
+    "mulai",
+    "başla",
+    "bắt đầu",
+    "начало",
+    "старт",
+    "початок",
+    "开始",
+    "開始",
+    "시작",
+];
+
 /// The nodes that `@start` or `@end` name. One that is folded away gives way to its composite.
 pub(super) fn named(shape: &Shape, names: &[Text], diagnostics: &mut Vec<Diagnostic>) -> Vec<NodeId> {
     let model = &shape.model;
@@ -43,11 +62,13 @@ pub(super) fn implied_start<'a>(shape: &Shape, flow: impl FnOnce() -> &'a Flow) 
             && (is_activity || node.parent.is_none())
             && !shape.outgoing(id).is_empty()
     });
-    let is_start_word =
-        |name: &str| ["start", "begin"].iter().any(|word| name.trim().eq_ignore_ascii_case(word));
+    let is_among = |words: &[&str], name: &str| words.contains(&name.trim().to_lowercase().as_str());
     let by_name = || {
         own().find(|&(id, node)| {
-            (is_start_word(&node.label) || is_start_word(&node.id)) && !shape.outgoing(id).is_empty()
+            // `start[Start the server]` may well be a step on the way.
+            let is_likely = || is_among(START, &node.id) || is_among(START_TRANSLATED, &node.label);
+            !shape.outgoing(id).is_empty()
+                && (is_among(START, &node.label) || model.incoming(id).is_empty() && is_likely())
         })
     };
     if let Some((start, _)) = drawn.or_else(by_name) {

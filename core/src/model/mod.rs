@@ -146,7 +146,7 @@ impl Model {
     }
 
     /// The arrows into a node, in source order.
-    pub fn incoming(&self, node: NodeId) -> Vec<EdgeId> {
+    pub(crate) fn incoming(&self, node: NodeId) -> Vec<EdgeId> {
         let mut edges = self.edges_at(node, Direction::Incoming);
         edges.sort_unstable();
         edges
@@ -163,7 +163,7 @@ impl Model {
     }
 
     /// The node with this id, or else with this label.
-    pub fn find_node(&self, name: &str) -> Option<NodeId> {
+    pub(crate) fn find_node(&self, name: &str) -> Option<NodeId> {
         let by_id = self.nodes().find(|(_, node)| node.id == name);
         by_id.or_else(|| self.nodes().find(|(_, node)| node.label == name)).map(|(id, _)| id)
     }

@@ -194,12 +194,8 @@ impl StepText {
                 self.add_notes(machine, Element::Node(node));
             }
             Mark::Ran(effect) => {
-                let effect = &program.effects[effect as usize];
-                // A list of statements may hold prose beside its assignments.
-                let statements = effect.wording.split(';').filter(|statement| !statement.trim().is_empty());
-                if statements.count() > effect.assignments.len() {
-                    self.outputs.push(effect.wording.clone());
-                }
+                let prose = &program.effects[effect as usize].prose;
+                self.outputs.extend((!prose.is_empty()).then(|| prose.clone()));
             }
             Mark::Left(_) | Mark::Branched(_) | Mark::AtBoundary(_) | Mark::Then => {}
         }

@@ -32,8 +32,8 @@ fn effect_slash(label: &str) -> Option<usize> {
     let mut previous = ' ';
     for (at, c) in label.char_indices() {
         match c {
-            '(' | '[' | '{' => depth += 1,
-            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            '(' | '[' | '{' | '（' | '［' | '【' | '「' => depth += 1,
+            ')' | ']' | '}' | '）' | '］' | '】' | '」' => depth = depth.saturating_sub(1),
             '/' if depth == 0 && (previous.is_whitespace() || matches!(previous, ']' | ')')) => {
                 return Some(at);
             }
@@ -81,5 +81,6 @@ mod tests {
     fn keeps_slashes_that_belong_to_a_name() {
         assert_eq!(parts("server/open"), ["server/open", "", ""]);
         assert_eq!(parts("Power (Off / On)"), ["Power (Off / On)", "", ""]);
+        assert_eq!(parts("支付（卡 / 现金）"), ["支付（卡 / 现金）", "", ""]);
     }
 }

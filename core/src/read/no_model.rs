@@ -31,18 +31,29 @@ pub(super) fn unreadable(file: Piece<'_>) -> Option<Diagnostic> {
 }
 
 pub(super) fn explain(path: &Path, file: Piece<'_>, passed_over: &[(Span, String)]) -> Diagnostic {
-    if let Some(((span, kind), others)) = passed_over.split_first() {
-        let article = if kind.starts_with(['a', 'e', 'i', 'o', 'E', 'X']) { "an" } else { "a" };
-        let message = format!("this is {article} {kind}, from which no tests can be made");
-        let problem = Diagnostic::new(Code::NoModel, *span, message)
-            .with_help(format!("{WHAT_IS_READ}: draw the behaviour as one of those"));
-        return others.iter().fold(problem, |problem, (span, kind)| problem.with_related(*span, kind));
-    }
     let at_start = |message: String| Diagnostic::new(Code::NoModel, file.slice(0..0).span, message);
     let root = xml::root_name(file.text).unwrap_or_default();
     if let Some((format, _)) = XML_FORMATS.iter().find(|(_, roots)| roots.contains(&root)) {
         return at_start(format!("{format} files are not read yet"))
             .with_help("export or redraw the diagram as PlantUML, Mermaid or SCXML");
+    }
+    if let Some(((span, kind), others)) = passed_over.split_first() {
+        let article = if kind.starts_with(['a', 'e', 'i', 'o', 'E', 'X']) { "an" } else { "a" };
+        let message = format!("this is {article} {kind}, from which no tests can be made");
+        let drawn = file.text.get(span.range()).unwrap_or_default();
+        let is_nearly_a_chart = drawn.contains("@start") && drawn.contains("-->") && !drawn.contains("[*]");
+        let remedy = if is_nearly_a_chart && ["class diagram", "sequence diagram"].contains(&kind.as_str()) {
+            "if it is meant as a state chart, add `[*] --> FirstState`"
+        } else {
+            "draw the behaviour as one of those"
+        };
+        let problem =
+            Diagnostic::new(Code::NoModel, *span, message).with_help(format!("{WHAT_IS_READ}: {remedy}"));
+        return others.iter().fold(problem, |problem, (span, kind)| problem.with_related(*span, kind));
+    }
+    if notation::has_extension(path, &["json", "graphml"]) {
+        return at_start("this file holds no GraphWalker model".into())
+            .with_help("give a file that GraphWalker Studio or yEd saved, with at least one vertex");
     }
     if notation::has_extension(path, markdown::EXTENSIONS) {
         return at_start("this Markdown file holds no diagram".into())

@@ -27,7 +27,7 @@ impl Builder {
         let event = edge.event.as_ref().map(|event| event.text.to_lowercase().replace([' ', '_'], ""));
         let node = self.model.node_mut(state);
         match event.as_deref().map(|event| event.strip_prefix("on").unwrap_or(event)) {
-            Some("do" | "entry") | None if edge.guard.is_none() => {
+            Some("do" | "entry" | "enter") | None if edge.guard.is_none() => {
                 node.behaviour_mut().entry.extend(edge.actions)
             }
             Some("exit") if edge.guard.is_none() => node.behaviour_mut().exit.extend(edge.actions),

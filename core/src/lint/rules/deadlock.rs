@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use super::Rule;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::lint::findings::Findings;
+use crate::lint::outline::Outline;
 use crate::machine::{Config, Gap, Token};
 use crate::model::{EdgeId, NodeId};
 use crate::work::Cancelled;
@@ -23,10 +24,24 @@ the others wait for ever. The message names the branch that is missing.
       done --> [*]
 
 Start the branches with a fork if they run side by side. If they are alternatives, as here, lead them straight to
-the next node.
+the next node. In an activity, a join that no fork comes before is tested as if you had.
 ",
 )
+.structural(check_drawing)
 .searched(check);
+
+const HELP: &str =
+    "a join waits for all its branches: start them with a fork, or merge alternatives before it";
+
+fn check_drawing(outline: &Outline<'_>, found: &mut Vec<Diagnostic>) {
+    for &join in outline.machine.merging_joins().iter().filter(|&&join| !outline.model.node(join).called) {
+        let message = format!(
+            "{} would never fire, as no fork comes before it: it is tested as a merge",
+            outline.name(join)
+        );
+        found.push(Diagnostic::new(Code::Deadlock, outline.model.node(join).span, message).with_help(HELP));
+    }
+}
 
 fn waiting(config: &Config) -> impl Iterator<Item = EdgeId> {
     config.tokens.iter().filter_map(|token| if let Token::Waiting(edge) = token { Some(*edge) } else { None })
@@ -48,9 +63,7 @@ fn check(findings: &Findings<'_>, found: &mut Vec<Diagnostic>) -> Result<(), Can
             format!("{name} can get stuck: {came} arrives, and {lacking} may never follow")
         };
         let problem = Diagnostic::new(Code::Deadlock, model.node(join).span, message)
-            .with_help(
-                "a join waits for all its branches: start them with a fork, or merge alternatives before it",
-            )
+            .with_help(HELP)
             .with_related(model.edge(here).span, "this branch arrives");
         found.push(missing.iter().fold(problem, |problem, &edge| {
             problem.with_related(model.edge(edge).span, "this branch is missing")

@@ -272,7 +272,7 @@ fn a_bar_after_a_decision_never_fires() {
         (*) --> if "Paid?" then
           -->[yes] Ship
           --> ===Done===
-                 ^^^^ deadlock: `Done` never fires: once `Ship` has arrived, it waits for `Remind` for ever
+                 ^^^^ deadlock: `Done` would never fire, as no fork comes before it: it is tested as a merge
         else
           -->[no] Remind
           --> ===Done===

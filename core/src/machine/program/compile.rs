@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Effect, Op, Program};
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::expr::{Expr, Mistake, MistakeKind, Parsed, VarId};
+use crate::expr::{Assignment, Expr, Mistake, MistakeKind, Parsed, VarId};
 use crate::machine::tree::Tree;
 use crate::model::{Action, EdgeId, Element, Model, ModelKind, NodeKind, Role, Rules, one_line};
 use crate::source::Text;
@@ -50,6 +50,11 @@ impl Compiler<'_> {
     pub(super) fn parse_guard(&self, text: &str) -> Parsed<Expr> {
         let (scope, states) = (&self.program.scope, |name: &str| self.state_named(name));
         if self.is_strict() { scope.strict_guard(text, &states) } else { scope.guard(text, &states) }
+    }
+
+    fn parse_effect(&self, text: &str) -> Parsed<Vec<Assignment>> {
+        let (scope, states) = (&self.program.scope, |name: &str| self.state_named(name));
+        if self.is_strict() { scope.strict_effect(text, &states) } else { scope.effect(text, &states) }
     }
 
     /// The expression, if there is one. A mistake is reported, and the text then counts as prose.
@@ -102,6 +107,9 @@ impl Compiler<'_> {
         let model = self.model;
         for (id, edge) in model.edges() {
             let owner = Element::Edge(id);
+            if let ([Action::Effect(effect)], None) = (&edge.actions[..], &edge.guard) {
+                self.diagnostics.extend(self.misplaced_guard(effect));
+            }
             let mut ops = self.ops(&edge.actions, owner);
             ops.extend(model.notes(owner).effects.iter().map(|text| self.effect(text, owner)));
             if !ops.is_empty() {
@@ -129,6 +137,15 @@ impl Compiler<'_> {
         }
     }
 
+    fn misplaced_guard(&self, effect: &Text) -> Option<Diagnostic> {
+        let (_, inside) = effect.text.trim_end().strip_suffix(']')?.rsplit_once(" [")?;
+        matches!(self.parse_guard(inside), Parsed::Expression(_)).then(|| {
+            let message = "this guards nothing, because all that follows the `/` is the effect";
+            Diagnostic::new(Code::LostText, effect.piece().of(inside).span, message)
+                .with_help("write the label as `event [guard] / effect`")
+        })
+    }
+
     fn ops(&mut self, actions: &[Action], owner: Element) -> Vec<Op> {
         let op = |action: &Action| match action {
             Action::Effect(text) => self.effect(text, owner),
@@ -149,13 +166,15 @@ impl Compiler<'_> {
     }
 
     fn effect(&mut self, text: &Text, owner: Element) -> Op {
-        let (scope, states) = (&self.program.scope, |name: &str| self.state_named(name));
-        let parsed = if self.is_strict() {
-            scope.strict_effect(&text.text, &states)
+        let assignments = self.accept(self.parse_effect(&text.text), text).unwrap_or_default();
+        let is_prose =
+            |statement: &&str| !statement.is_empty() && self.parse_effect(statement) == Parsed::Prose;
+        let prose = if assignments.is_empty() {
+            one_line(&text.text)
         } else {
-            scope.effect(&text.text, &states)
+            let statements = text.text.split([';', '\n']).map(str::trim);
+            statements.filter(is_prose).collect::<Vec<_>>().join("; ")
         };
-        let assignments = self.accept(parsed, text).unwrap_or_default();
         let node = match owner {
             Element::Node(node) => node,
             Element::Edge(edge) => self.model.edge(edge).from,
@@ -167,6 +186,7 @@ impl Compiler<'_> {
             wording: one_line(&text.text),
             span: text.span,
             owner,
+            prose,
             assignments,
         });
         Op::Effect(self.program.effects.len() as u32 - 1)

@@ -2,34 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
+use super::answers::{implied, is_bare, is_else, polarity};
 use super::compile::Compiler;
 use super::{Boundary, Guard};
-use crate::expr::{Expr, Parsed};
+use crate::expr::{Expr, Parsed, Value};
 use crate::model::{EdgeId, ModelKind, NodeId, NodeKind, one_line};
 use crate::source::Text;
-
-/// What a branch label says of its decision's condition.
-fn polarity(label: &str) -> Option<bool> {
-    const YES: [&str; 9] = ["yes", "y", "true", "t", "ja", "oui", "sí", "sim", "да"];
-    const NO: [&str; 10] = ["no", "n", "false", "f", "nein", "nee", "non", "não", "нет", "否"];
-    let label = label.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let (word, rest) = label.split_at(label.find(|c: char| !c.is_alphanumeric()).unwrap_or(label.len()));
-    let word = word.to_lowercase();
-    // `no, retry` is an answer, but `no errors` and `non-empty` may well describe the condition itself.
-    let goes_on =
-        rest.strip_prefix([' ', '-', '/', '_']).is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
-    if goes_on && word != "yes" && !is_else(&word) {
-        return None;
-    }
-    if YES.contains(&word.as_str()) || word == "是" {
-        return Some(true);
-    }
-    (NO.contains(&word.as_str()) || is_else(&word)).then_some(false)
-}
-
-fn is_else(label: &str) -> bool {
-    ["else", "otherwise", "default"].iter().any(|word| word.eq_ignore_ascii_case(label))
-}
 
 /// The ends of `1..3`, `1-3` or `1 to 3`.
 fn range(label: &str) -> Option<(&str, &str)> {
@@ -102,15 +80,18 @@ impl Compiler<'_> {
         };
         let labels: Vec<Text> = edges.iter().map(label_of).collect();
         let is_decision = matches!(drawn.kind, NodeKind::Decision | NodeKind::Choice);
-        // A choice's id is no question, but it is all that tells what a bare yes or no is about.
-        let is_bare = |label: &Text| {
-            !label.text.contains(' ') && polarity(&label.text).is_some() && !is_else(&label.text)
+        let words: Vec<&str> = labels.iter().map(|label| label.text.as_str()).collect();
+        let asks = match drawn.kind {
+            NodeKind::Decision => true,
+            // A choice's id is no question, but it is all that tells what a bare yes or no is about.
+            NodeKind::Choice => drawn.label != drawn.id || words.iter().any(|word| is_bare(word)),
+            // People draw a question in any shape.
+            NodeKind::Action => words.len() > 1 && words.iter().all(|word| is_bare(word)),
+            _ => false,
         };
-        let asks = is_decision
-            && (drawn.kind == NodeKind::Decision || drawn.label != drawn.id || labels.iter().any(is_bare));
         let question = Text::new(if asks { one_line(&drawn.label) } else { String::new() }, drawn.span);
         let guards = self.two_way(&question, &labels).unwrap_or_else(|| {
-            let guard = |(at, label): (usize, &Text)| self.case(&question, label, at, labels.len());
+            let guard = |(at, label): (usize, &Text)| self.case(&question, label, at, &words);
             labels.iter().enumerate().map(guard).collect()
         });
         self.settle(edges, guards, is_decision);
@@ -127,11 +108,21 @@ impl Compiler<'_> {
         if question.text.is_empty() || !is_two_way || !says_which && (has_own_guards() || names_a_value()) {
             return None;
         }
-        let expr = self.accept(self.parse_guard(&question.text), question)?;
+        // `while (true)` names nothing, and yet no tester can make it fail.
+        let expr = if question.text.eq_ignore_ascii_case("true") {
+            Expr::constant(Value::Bool(true))
+        } else {
+            self.accept(self.parse_guard(&question.text), question)?
+        };
         let guard = |at: usize| {
             let opposite = said.get(at ^ 1).copied().flatten().map(|other| !other);
-            let expr = if said[at].or(opposite).unwrap_or(at == 0) { expr.clone() } else { expr.negated() };
-            let wording = expr.show(&self.program.scope);
+            let answer = said[at].or(opposite);
+            let expr = if answer.unwrap_or(at == 0) { expr.clone() } else { expr.negated() };
+            let mut wording = expr.show(&self.program.scope);
+            // Only its position gave this branch its side, so its words stay for the reader to judge by.
+            if answer.is_none() && !labels[at].text.is_empty() {
+                wording = format!("{wording} ({})", labels[at].text);
+            }
             Some(self.guard_of(Some(expr), wording, question))
         };
         Some((0..labels.len()).map(guard).collect())
@@ -163,7 +154,7 @@ impl Compiler<'_> {
         parsed(test(&label.text)).or_else(|| parsed(any()))
     }
 
-    fn case(&mut self, question: &Text, label: &Text, at: usize, count: usize) -> Option<Guard> {
+    fn case(&mut self, question: &Text, label: &Text, at: usize, all: &[&str]) -> Option<Guard> {
         if let Some(expr) = self.compared(question, label) {
             let wording = expr.show(&self.program.scope);
             return Some(self.guard_of(Some(expr), wording, label));
@@ -172,11 +163,10 @@ impl Compiler<'_> {
         if question.text.is_empty() || own.as_ref().is_some_and(|own| !own.is_prose) {
             return own;
         }
-        let answer = match (label.text.as_str(), count) {
-            ("", 1) => return None,
-            ("", 2) if at == 0 => "yes",
-            ("", _) => "otherwise",
-            (words, _) => words,
+        let answer = match label.text.as_str() {
+            "" if all.len() == 1 => return None,
+            "" => implied(all, at),
+            words => words,
         };
         let separator = if question.text.ends_with(['?', ':', '？']) { "" } else { ":" };
         let guard = self.guard_of(None, format!("{}{separator} {answer}", question.text), label);

@@ -1,5 +1,6 @@
 //! A model's guards, effects and events, parsed and tied to its nodes and arrows.
 
+mod answers;
 mod compile;
 mod guards;
 
@@ -36,6 +37,8 @@ pub(crate) struct Effect {
     pub(crate) wording: String,
     pub(crate) span: Span,
     pub(crate) owner: Element,
+    /// The statements that assign nothing, for the tester to check.
+    pub(crate) prose: String,
     /// Empty for prose.
     pub(crate) assignments: Vec<Assignment>,
 }

@@ -161,3 +161,82 @@ fn a_question_may_begin_with_is() {
         mermaid("flowchart TD\n%% @input total: int 0..999\nq{Is total > 100?} -->|No| a\nq -->|Yes| b");
     check(&machine, Transitions, &["[total=100] a", "[total=101] b"]);
 }
+
+fn conditions(machine: &Machine) -> Vec<String> {
+    let found = suite(machine, BasicPaths);
+    let mut all: Vec<_> =
+        found.tests.iter().map(|test| test.walk().parts(machine).conditions.join(", ")).collect();
+    all.sort();
+    all
+}
+
+#[test]
+fn yes_and_no_say_which_branch_is_which_in_many_languages() {
+    for (no, yes) in [
+        ("nie", "tak"),
+        ("いいえ", "はい"),
+        ("不是", "是的"),
+        ("Hayır", "Evet"),
+        ("không", "có"),
+        ("Ні", "Так"),
+    ] {
+        let body = format!(
+            "' @input n: int 0..9\nstart\nif (n > 5) then ({no})\n:small;\nelse ({yes})\n:big;\nendif"
+        );
+        check(&plantuml(&body), BasicPaths, &["[n=5] small", "[n=6] big"]);
+    }
+}
+
+#[test]
+fn a_label_that_is_no_answer_stays_beside_its_condition() {
+    let machine =
+        plantuml("' @input n: int 0..9\nstart\nif (n > 5) then (high)\n:a;\nelse (low)\n:b;\nendif");
+    assert_eq!(conditions(&machine), ["n <= 5 (low)", "n > 5 (high)"]);
+}
+
+#[test]
+fn a_branch_with_no_label_answers_the_other_way() {
+    assert_eq!(
+        conditions(&plantuml("start\nif (Valid?) then (no)\n:a;\nendif\nstop")),
+        ["Valid? no", "Valid? yes"]
+    );
+    assert_eq!(
+        conditions(&plantuml("start\nif (Valid?) then\n:a;\nendif\nstop")),
+        ["Valid? no", "Valid? yes"]
+    );
+}
+
+#[test]
+fn any_shape_with_a_yes_and_a_no_asks_a_question() {
+    let machine = mermaid("flowchart TD\n%% @input n: int 0..9\nB{{n > 5}} -->|no| small\nB -->|yes| big");
+    check(&machine, BasicPaths, &["n > 5 [n=5] small", "n > 5 [n=6] big"]);
+}
+
+#[test]
+fn no_test_leaves_while_true_by_its_condition() {
+    let machine =
+        plantuml("start\nwhile (true)\n:poll;\nif (quit?) then (yes)\nstop\nendif\nendwhile\n:never;");
+    check(&machine, BasicPaths, &["poll", "poll poll"]);
+}
+
+#[test]
+fn a_bar_that_no_fork_comes_before_is_run_as_a_merge() {
+    let machine =
+        plantuml("(*) --> a\nif x then\n--> ===J===\nelse\n--> b\n--> ===J===\nendif\n===J=== --> c");
+    check(&machine, BasicPaths, &["a c", "a b c"]);
+}
+
+#[test]
+fn a_step_whose_id_is_start_is_no_start() {
+    check(&mermaid("flowchart TD\nboot --> start[listen] --> serve"), BasicPaths, &["boot listen serve"]);
+    check(&mermaid("flowchart TD\nk1 --- k2 --- k3\nA([Início]) --> work"), BasicPaths, &["Início work"]);
+}
+
+#[test]
+fn a_suite_of_paths_names_what_no_path_reaches() {
+    let [note] = &suite(&mermaid("flowchart TD\nphone --> pack\nweb --> pack"), BasicPaths).notes[..] else {
+        panic!()
+    };
+    assert!(note.starts_with("Not tested, because no path from the start leads there: web."), "{note}");
+    assert_eq!(suite(&mermaid("flowchart TD\nphone --> pack"), BasicPaths).notes, [""; 0]);
+}

@@ -158,3 +158,20 @@ fn existing_tests_are_kept_and_only_the_rest_is_planned() {
     assert_eq!(written(&machine, &found), ["b", "c", "a"]);
     assert_eq!((found.added()[0].id(), found.is_shortest()), ("T1", true));
 }
+
+#[test]
+fn an_effect_is_expected_once_as_prose_or_as_a_change() {
+    let machine = plantuml("' @var n: int = 0\n[*] --> A\nA --> B : go / n = 2; log it\nB : enter / beep");
+    let found = suite(&machine, Transitions);
+    assert_eq!(found.tests[0].walk().step_text(&machine, 1).expected(), ["In B", "log it", "beep", "n = 2"]);
+}
+
+#[test]
+fn a_guard_after_the_effect_is_pointed_out() {
+    let lost = |label: &str| {
+        let machine = plantuml(&format!("' @input x: int 0..9\n[*] --> A\nA --> B : {label}"));
+        machine.diagnostics().iter().map(|found| found.code.name()).collect::<Vec<_>>()
+    };
+    assert_eq!(lost("go / beep [x > 3]"), ["lost-text"]);
+    assert_eq!(lost("go / beep [twice]"), [""; 0]);
+}

@@ -21,7 +21,7 @@ pub(super) fn plain(label: &str) -> String {
         return label.trim().to_owned();
     }
     let mut plain = String::with_capacity(label.len());
-    for line in unescaped(label).lines() {
+    for line in unescaped(label).lines().filter(|line| !matches!(line.trim(), "<code>" | "</code>")) {
         let words = inline(without_rule(line.trim()));
         if !words.trim().is_empty() {
             plain.extend([if plain.is_empty() { "" } else { "\n" }, words.trim()]);
@@ -148,10 +148,8 @@ fn entity(text: &str) -> Option<(char, &str)> {
 
 /// What follows a tag, an icon, a sprite or an emoji.
 fn after_tag(text: &str) -> Option<&str> {
-    const BARE: [&str; 15] = [
-        "b", "i", "u", "s", "w", "del", "strike", "plain", "sub", "sup", "code", "math", "latex", "text",
-        "qrcode",
-    ];
+    const BARE: [&str; 14] =
+        ["b", "i", "u", "s", "w", "del", "strike", "plain", "sub", "sup", "math", "latex", "text", "qrcode"];
     const WITH_VALUES: [&str; 5] = ["color", "back", "size", "font", "img"];
     let (inside, rest) = nearby(text, "<", |c| c != '<' && c != '>', ">")?;
     let (name, value) = scan::split_while(inside.trim_start_matches('/'), scan::is_word);
@@ -162,7 +160,8 @@ fn after_tag(text: &str) -> Option<&str> {
         value.is_empty() || value.starts_with(':')
     } else {
         scan::is_any(name, &WITH_VALUES)
-            && (value.is_empty() || value.starts_with([':', ' ', '=']))
+            // With no value, `<size>` is a placeholder that PlantUML draws.
+            && (value.is_empty() && inside.starts_with('/') || value.starts_with([':', ' ', '=']))
             && !value.contains(['&', '|'])
     };
     (is_picture || is_tag).then_some(rest)

@@ -343,13 +343,13 @@ fn describe(diagram: &mut Diagram<'_>, node: NodeId, words: &Text, statement: Sp
         let (trigger, effect) = line.split_once("/").unwrap_or((line.slice(0..0), line));
         let action = (!effect.text.is_empty()).then(|| Action::Effect(effect.to_text()));
         let trigger = trigger.text.to_ascii_lowercase();
-        if !matches!(trigger.as_str(), "entry" | "exit") && line.text.contains('/') {
+        if !matches!(trigger.as_str(), "entry" | "enter" | "exit") && line.text.contains('/') {
             builder.state_lines.push((node, line.to_text()));
         }
         let is_name = is_unlabelled && builder.reaction(node, line).is_none();
         let state = builder.model.node_mut(node);
         match trigger.as_str() {
-            "entry" => state.behaviour_mut().entry.extend(action),
+            "entry" | "enter" => state.behaviour_mut().entry.extend(action),
             "exit" => state.behaviour_mut().exit.extend(action),
             "do" => {}
             _ if is_name => {

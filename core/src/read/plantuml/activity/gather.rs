@@ -76,6 +76,11 @@ impl Gatherer {
             let code = if is_arrow { Code::LostText } else { Code::Syntax };
             Diagnostic::new(code, first.span, "this has no `;` at its end")
         };
+        if count == 0
+            && first.text.split_once(';').is_some_and(|(_, after)| after.trim_start().starts_with('\''))
+        {
+            return (count, Some(problem.with_help("in PlantUML a `'` comment needs a line of its own")));
+        }
         (count, Some(problem.with_fix("Add `;`", end, ";")))
     }
 }

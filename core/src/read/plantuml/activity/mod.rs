@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::lines::Lines;
 use super::{common, markup, scan};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{NodeId, NodeKind};
 use crate::read::builder::{Builder, TooLarge};
 use crate::source::{Piece, Span, Text};
@@ -70,6 +71,10 @@ pub(super) fn read<'a>(builder: &mut Builder, mut lines: Lines<'a>) -> Result<()
     }
     // PlantUML draws blocks that are still open at the end as if they were closed.
     while let Some(block) = reader.open.pop() {
+        if block.construct == Construct::Repeat {
+            let message = "this is never closed with `repeat while`, so nothing is repeated";
+            reader.flow.builder.report(Diagnostic::new(Code::LostText, block.span, message));
+        }
         reader.close(block, Text::default(), last)?;
     }
     reader.jumps.finish(&mut reader.flow)?;

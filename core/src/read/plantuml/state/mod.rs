@@ -237,7 +237,7 @@ impl<'a> Chart<'a, '_> {
                 let effect = rest.strip_prefix(['/', ':'])?.trim_start();
                 (!effect.is_empty()).then(|| Action::Effect(line.of(effect).to_text()))
             };
-            if let Some(effect) = effect(&["entry", "on entry"]) {
+            if let Some(effect) = effect(&["entry", "on entry", "enter", "on enter"]) {
                 node.behaviour_mut().entry.push(effect);
             } else if let Some(effect) = effect(&["exit", "on exit"]) {
                 node.behaviour_mut().exit.push(effect);

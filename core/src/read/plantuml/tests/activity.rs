@@ -171,3 +171,14 @@ fn embedded_diagrams_and_rules_are_passed_over() {
         "a -> b",
     );
 }
+
+#[test]
+fn a_repeat_that_is_never_closed_is_pointed_out() {
+    check_problems("start\nrepeat\n:try;\nstop", &["lost-text: repeat"]);
+}
+
+#[test]
+fn a_comment_after_an_action_is_named_as_the_cause() {
+    let found = super::read("start\n:a; ' why\n:b;\nstop").diagnostics;
+    assert!(found[0].help.as_ref().unwrap().contains("a line of its own"), "{found:?}");
+}

@@ -10,6 +10,7 @@ fn removes_styles_and_tags() {
     check("**a** //b// \"\"c\"\" __d__ --e-- ~~f~~", "a b c d e f");
     check("<b>a</B> <color:#f00>b</color> <font size=3>c</font> <u:red>d", "a b c d");
     check("<&check> <$logo{scale=2}> <:smile:> <img:x.png> ok", "ok");
+    check("<code>\nmain()\n</code>", "main()");
     check("== Title ==\\n----\\n=Head\\lend", "Title\nHead\nend");
 }
 
@@ -34,6 +35,7 @@ fn leaves_code_alone() {
         "http://a.org, http://b.org",
         "List<int> a ** b",
         "a__b__c",
+        "Send <size> bytes of <code> in <color>",
         "== 0",
         "...",
     ] {

@@ -1,0 +1,52 @@
+//! What the tokens of a script show, before its names are declared.
+
+use std::ops::Range;
+
+use super::effect::is_lead;
+use super::token::{Kind, Token, tokens};
+
+/// Where a script names a variable, and whether it assigns it there.
+pub(crate) fn names_in_script(text: &str) -> Vec<(Range<usize>, bool)> {
+    let tokens = tokens(text, true);
+    let words = tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Word);
+    let names = words.filter_map(|(at, word)| match tokens.get(at + 1) {
+        Some(next) if next.kind == Kind::Open || (next.kind == Kind::Word && is_lead(word)) => None,
+        next => Some((word.range(), next.is_some_and(Token::assigns))),
+    });
+    names.collect()
+}
+
+/// The first operator that our expressions have and ECMAScript lacks.
+pub(crate) fn foreign_sign(text: &str) -> Option<Range<usize>> {
+    let is_foreign = |token: &Token<'_>| match token.kind {
+        Kind::Word | Kind::Quoted | Kind::Other => false,
+        _ => !token.text.is_ascii() || matches!(token.text, "and" | "or" | "not" | "<>" | ":="),
+    };
+    tokens(text, true).into_iter().find(is_foreign).map(|token| token.range())
+}
+
+/// The part of a guard that [`last_statement`] passes over.
+pub(crate) fn statements_before_last(text: &str) -> Option<Range<usize>> {
+    let tokens = tokens(text, true);
+    let last = last_statement(&tokens).first()?;
+    let before = tokens.iter().rfind(|token| token.start < last.start && token.kind != Kind::Semicolon)?;
+    Some(tokens[0].start..before.range().end)
+}
+
+/// The statement that gives a guard its value. If an earlier one could do something, they are all kept.
+pub(super) fn last_statement<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    let is_end = |token: &Token<'_>| token.kind == Kind::Semicolon;
+    let tokens = &tokens[..tokens.iter().rposition(|token| !is_end(token)).map_or(0, |last| last + 1)];
+    let (before, last) = tokens.split_at(tokens.iter().rposition(is_end).map_or(0, |end| end + 1));
+    let calls = |[name, open]: &[Token<'_>; 2]| (name.kind, open.kind) == (Kind::Word, Kind::Open);
+    let acts = before.iter().any(|token| token.assigns() || token.kind == Kind::Other) || before.array_windows().any(calls);
+    if acts { tokens } else { last }
+}
+
+/// Whether a statement only prints.
+pub(super) fn is_logging(statement: &[Token<'_>]) -> bool {
+    let [name, open, arguments @ .., close] = statement else { return false };
+    (name.text == "print" || name.text.starts_with("console."))
+        && (open.kind, close.kind) == (Kind::Open, Kind::Close)
+        && !arguments.iter().any(|token| token.assigns() || token.kind == Kind::Open)
+}
