@@ -31,6 +31,11 @@ impl Span {
         self.file
     }
 
+    /// The empty span at which this one begins.
+    pub(crate) fn at_start(self) -> Self {
+        Self::new(self.file(), self.range().start..self.range().start)
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -17,7 +17,9 @@ mod value;
 
 pub(crate) use domain::Domain;
 pub use number::Number;
-pub(crate) use parse::{Assignment, Mistake, MistakeKind, Parsed, is_name, names_in_script};
+pub(crate) use parse::{
+    Assignment, Mistake, MistakeKind, Parsed, foreign_sign, is_name, names_in_script, statements_before_last,
+};
 pub(crate) use reduce::{Environment, Fault, Values};
 pub(crate) use scope::{Scope, VarId};
 pub(crate) use solve::{Solution, solve};

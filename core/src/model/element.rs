@@ -87,6 +87,7 @@ pub(crate) struct Behaviour {
 pub(crate) struct Origin {
     pub(crate) model: String,
     pub(crate) id: String,
+    pub(crate) is_named: bool,
 }
 
 #[derive(Clone, Debug)]

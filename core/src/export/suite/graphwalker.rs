@@ -71,7 +71,9 @@ fn elements<'a>(machine: &'a Machine, taken: &Move) -> Vec<Named<'a>> {
 
 fn named<'a>(machine: &'a Machine, origin: Option<&'a Origin>, id: String, name: String) -> Named<'a> {
     match origin {
-        Some(origin) => Named { model: &origin.model, id: origin.id.clone(), name },
+        // A runner calls the function of that name, and none for an element that has no name.
+        Some(Origin { model, id, is_named: false }) => Named { model, id: id.clone(), name: String::new() },
+        Some(Origin { model, id, .. }) => Named { model, id: id.clone(), name },
         None => Named { model: machine.model().name(), id, name },
     }
 }

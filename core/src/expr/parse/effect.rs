@@ -1,9 +1,8 @@
 //! Effects: statements, of which the assignments are kept.
 
-use std::ops::Range;
-
 use super::prose::has_phrase;
 use super::resolve::{Resolver, Type, combine};
+use super::script::is_logging;
 use super::token::{Kind, Token, tokens};
 use super::{Assignment, Mistake, Parsed, syntax};
 use crate::expr::tree::Node;
@@ -34,6 +33,7 @@ impl Resolver<'_> {
                 (name, sign, rest)
             }
             [name, sign, rest @ ..] if name.kind == Kind::Word && sign.assigns() => (name, sign, rest),
+            _ if is_logging(tokens) => return Ok(()),
             _ => return self.not_an_assignment(tokens),
         };
         if !self.is_script && !self.is_declared(target) && self.misspelt(target).is_none() {
@@ -118,18 +118,7 @@ impl Resolver<'_> {
     }
 }
 
-/// Where a script names a variable, and whether it assigns it there.
-pub(crate) fn names_in_script(text: &str) -> Vec<(Range<usize>, bool)> {
-    let tokens = tokens(text, true);
-    let words = tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Word);
-    let names = words.filter_map(|(at, word)| match tokens.get(at + 1) {
-        Some(next) if next.kind == Kind::Open || (next.kind == Kind::Word && is_lead(word)) => None,
-        next => Some((word.range(), next.is_some_and(Token::assigns))),
-    });
-    names.collect()
-}
-
-fn is_lead(token: &Token<'_>) -> bool {
+pub(super) fn is_lead(token: &Token<'_>) -> bool {
     ["var", "let", "const", "set"].iter().any(|lead| token.text.eq_ignore_ascii_case(lead))
 }
 

@@ -3,6 +3,7 @@
 mod effect;
 mod prose;
 mod resolve;
+mod script;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -10,8 +11,8 @@ mod token;
 
 use std::ops::Range;
 
-pub(crate) use effect::names_in_script;
 use resolve::Resolver;
+pub(crate) use script::{foreign_sign, names_in_script, statements_before_last};
 pub(crate) use token::is_name;
 use token::{Kind, tokens};
 
@@ -104,13 +105,13 @@ impl Scope {
 
     /// A guard in an executable notation, which is never prose. An empty one is always open.
     pub(crate) fn strict_guard(&self, text: &str, states: States<'_>) -> Parsed<Expr> {
-        let mut tokens = tokens(text, true);
-        tokens.pop_if(|last| last.kind == Kind::Semicolon);
+        let tokens = tokens(text, true);
+        let tokens = script::last_statement(&tokens);
         if tokens.is_empty() {
             return Parsed::Expression(Expr::constant(Value::Bool(true)));
         }
         let resolver = Resolver { scope: self, states, is_script: true };
-        syntax::parse(&tokens, 0..text.len(), true)
+        syntax::parse(tokens, 0..text.len(), true)
             .and_then(|tree| resolver.condition(&tree))
             .map_or_else(Parsed::Mistake, Parsed::Expression)
     }

@@ -39,7 +39,8 @@ pub(super) fn last_statement<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>]
     let tokens = &tokens[..tokens.iter().rposition(|token| !is_end(token)).map_or(0, |last| last + 1)];
     let (before, last) = tokens.split_at(tokens.iter().rposition(is_end).map_or(0, |end| end + 1));
     let calls = |[name, open]: &[Token<'_>; 2]| (name.kind, open.kind) == (Kind::Word, Kind::Open);
-    let acts = before.iter().any(|token| token.assigns() || token.kind == Kind::Other) || before.array_windows().any(calls);
+    let acts = before.iter().any(|token| token.assigns() || token.kind == Kind::Other)
+        || before.array_windows().any(calls);
     if acts { tokens } else { last }
 }
 

@@ -215,11 +215,19 @@ pub(super) fn unquote(token: &str) -> String {
         text.push(match (c == '\\').then(|| characters.next()).flatten() {
             Some('n') => '\n',
             Some('t') => '\t',
+            Some('u') if let Some(coded) = characters.as_str().get(..4).and_then(character_coded) => {
+                characters.nth(3);
+                coded
+            }
             Some(escaped) => escaped,
             None => c,
         });
     }
     text
+}
+
+fn character_coded(digits: &str) -> Option<char> {
+    char::from_u32(u32::from_str_radix(digits, 16).ok()?)
 }
 
 pub(crate) fn is_name(text: &str) -> bool {

@@ -17,12 +17,34 @@ pub(super) fn build(graphs: Vec<&Graph>, global_setups: &[&Text]) -> Builder {
     let start = start(&graphs);
     builder.model.name = graphs[start.map_or(0, |(graph, _)| graph)].name.clone();
     builder.model.scripted = true;
+    if start.is_none() {
+        let message =
+            "the model has no open start, so tests begin at the vertex that reaches the most others";
+        let problem = Diagnostic::new(Code::UnreachableNode, graphs[0].span.at_start(), message);
+        builder
+            .report(problem.with_help("GraphWalker needs a start element, or in yEd an edge from `Start`"));
+    }
+    builder.diagnostics.extend(copies(&graphs));
     let names = Names::new(&graphs);
     names.declare(&graphs, global_setups, &mut builder);
     let mut chart = Chart { builder, graphs, names, start, states: Vec::new() };
     chart.add_states();
     let _reported = chart.add_arrows().and_then(|()| chart.add_jumps());
     chart.builder
+}
+
+/// A model of one name in two files is most likely an old copy that lies in the folder.
+fn copies(graphs: &[&Graph]) -> impl Iterator<Item = Diagnostic> {
+    let mut first_named = FxHashMap::default();
+    graphs.iter().filter_map(move |graph| {
+        let first = *first_named.entry(&graph.name).or_insert(graph.span);
+        (first.file() != graph.span.file()).then(|| {
+            let message = format!("two linked files hold a model `{}`, and both are tested", graph.name);
+            Diagnostic::new(Code::Nondeterministic, graph.span.at_start(), message)
+                .with_related(first.at_start(), "the other one")
+                .with_help("if one is an old copy, move it out of the folder")
+        })
+    })
 }
 
 /// The start of the first graph that has one, or else the first arrow that comes from nowhere.
@@ -93,7 +115,8 @@ impl<'a> Chart<'a> {
     }
 
     fn origin(&self, item: &Item, graph: usize) -> Option<Box<Origin>> {
-        Some(Box::new(Origin { model: self.graphs[graph].name.clone(), id: item.id.text.clone() }))
+        let (model, id) = (self.graphs[graph].name.clone(), item.id.text.clone());
+        Some(Box::new(Origin { model, id, is_named: item.name.is_some() }))
     }
 
     fn add_requirements(&mut self, element: Element, item: &Item) {

@@ -13,11 +13,12 @@ use crate::spelling::nearest;
 
 pub(super) fn recognises(text: &str) -> bool {
     let start = text.trim_start_matches('\u{feff}').trim_start();
-    ["{", "/*", "//"].iter().any(|mark| start.starts_with(mark)) && text.contains("\"models\"")
+    ["{", "/*", "//"].iter().any(|mark| start.starts_with(mark))
+        && ["\"models\"", "'models'"].iter().any(|key| text.contains(key))
 }
 
 pub(super) fn parse(file: Piece<'_>) -> Graphs {
-    let mut reader = Reader { file, all: Graphs::default() };
+    let mut reader = Reader { file, all: Graphs::default(), first_start: None };
     match parse_to_ast(file.text, &CollectOptions::default(), &ParseOptions::default()) {
         Ok(parsed) => {
             let root = parsed.value.as_ref().and_then(Value::as_object);
@@ -47,6 +48,7 @@ pub(super) fn parse(file: Piece<'_>) -> Graphs {
 struct Reader<'a> {
     file: Piece<'a>,
     all: Graphs,
+    first_start: Option<String>,
 }
 
 impl Reader<'_> {
@@ -79,15 +81,17 @@ impl Reader<'_> {
             graph.vertices.iter().enumerate().map(|(at, v)| (v.item.id.text.as_str(), Start::Vertex(at)));
         let arrows =
             graph.arrows.iter().enumerate().map(|(at, a)| (a.item.id.text.as_str(), Start::Arrow(at)));
-        let elements = arrows.chain(vertices);
+        let elements = vertices.chain(arrows);
         let start = elements.clone().find(|(other, _)| *other == id.text).map(|(_, start)| start);
-        if start.is_none() {
+        // Studio leaves the first model's start id in each model that is added to the file.
+        if start.is_none() && self.first_start.as_ref() != Some(&id.text) {
             let message = format!("no vertex or edge of this model has the id `{}`", id.text);
             let near = nearest(&id.text, elements.map(|(id, _)| id));
             self.all
                 .diagnostics
                 .push(Diagnostic::new(Code::UnknownName, id.span, message).with_suggestion(near));
         }
+        self.first_start = self.first_start.take().or(start.map(|_| id.text.clone()));
         start
     }
 

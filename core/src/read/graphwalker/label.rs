@@ -1,7 +1,7 @@
 //! The parts of a label in yEd, which come in any order.
 
 use super::graph::{Graphs, Item};
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::model::one_line;
 use crate::source::{Piece, Span, Text};
 
@@ -32,6 +32,7 @@ impl Label {
     pub(super) fn read(&mut self, label: Piece<'_>, all: &mut Graphs) {
         let plain = without_comments(label.text);
         let mut rest = Piece { text: &plain, span: label.span }.trim();
+        let mut follows_requirements = false;
         while !rest.text.is_empty() {
             self.span.get_or_insert(label.span);
             let (part, mark) = opening(rest.text).unwrap_or((Part::Name, 0));
@@ -41,6 +42,10 @@ impl Label {
                 self.guard = Some(after.to_text());
                 return all.report(Code::Syntax, rest.span, "this guard lacks its closing `]`");
             };
+            if std::mem::replace(&mut follows_requirements, part == Part::Requirements) {
+                let message = "GraphWalker reads this as part of the requirement: put `REQTAG` last";
+                all.report(Code::LostText, rest.span, message);
+            }
             self.take(part, after.slice(0..length).trim(), all);
             rest = after.of(&after.text[length + usize::from(part == Part::Guard)..]).trim();
         }
@@ -50,6 +55,9 @@ impl Label {
         self.item.is_blocked |= part == Part::Blocked;
         if content.text.is_empty() {
             return;
+        }
+        if part == Part::Name {
+            all.diagnostics.extend(miscased_keyword(content));
         }
         let (place, what) = match part {
             Part::Name => (&mut self.item.name, "name"),
@@ -75,6 +83,20 @@ impl Label {
             None => *place = Some(content.to_text()),
         }
     }
+}
+
+/// A keyword that has become a later word of `name`, because it is not in upper case.
+fn miscased_keyword(name: Piece<'_>) -> Option<Diagnostic> {
+    name.text.split_whitespace().skip(1).find_map(|word| {
+        keyword(&word.to_uppercase()).filter(|(part, _)| *part != Part::Tuning)?;
+        let word = name.of(word.split([':', '=']).next()?);
+        let problem = Diagnostic::new(
+            Code::LostText,
+            word.span,
+            format!("`{}` is read as part of the name", word.text),
+        );
+        Some(problem.with_suggestion(Some(&word.text.to_uppercase())))
+    })
 }
 
 /// The part that `text` opens with a mark or a keyword, and the length of that.

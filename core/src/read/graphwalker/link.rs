@@ -7,19 +7,28 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Graph, Graphs};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::files::Files;
 use crate::limits;
 use crate::read::notation::has_extension;
 use crate::source::{FileId, Piece};
 
+#[derive(Default)]
+pub(super) struct Siblings {
+    /// Each with its text.
+    pub(super) linked: Vec<(PathBuf, String)>,
+    /// A hint for each file that shares a state, is no copy, and is not linked all the same.
+    pub(super) left_alone: Vec<Diagnostic>,
+}
+
 /// The files beside `path`, in its format, that shared states link to it, directly or through one another.
 ///
 /// A walk has one start, so a second file that has one is another model, or a copy, and is left alone.
-pub(super) fn siblings(path: &Path, own: &Graphs, files: &dyn Files) -> Vec<(PathBuf, String)> {
+pub(super) fn siblings(path: &Path, own: &Graphs, files: &dyn Files) -> Siblings {
     let mut wanted = shared_names(own);
     let format = ["json", "graphml"].into_iter().find(|format| has_extension(path, &[format]));
     let Some((format, folder)) = format.zip(path.parent()).filter(|_| !wanted.is_empty()) else {
-        return Vec::new();
+        return Siblings::default();
     };
     let others = files.list(folder).into_iter().filter(|other| other.file_name() != path.file_name());
     let mut waiting: Vec<_> = others
@@ -28,19 +37,31 @@ pub(super) fn siblings(path: &Path, own: &Graphs, files: &dyn Files) -> Vec<(Pat
             let text = files.read(&other).ok().filter(|text| text.len() <= limits::FILE_BYTES)?;
             (text.contains("SHARED") || text.contains("sharedState")).then_some(())?;
             let graphs = super::parse(&other, Piece::whole(FileId::MAIN, &text));
-            Some((shared_names(&graphs), graphs.has_start(), (other, text)))
+            Some((shared_names(&graphs), graphs, (other, text)))
         })
         .collect();
     let (mut linked, mut has_start) = (Vec::new(), own.has_start());
-    while let Some(at) =
-        waiting.iter().position(|(names, starts, _)| !(names.is_disjoint(&wanted) || (has_start && *starts)))
+    while let Some(at) = waiting
+        .iter()
+        .position(|(names, graphs, _)| !(names.is_disjoint(&wanted) || (has_start && graphs.has_start())))
     {
-        let (names, starts, file) = waiting.remove(at);
+        let (names, graphs, file) = waiting.remove(at);
         wanted.extend(names);
-        has_start |= starts;
+        has_start |= graphs.has_start();
         linked.push(file);
     }
-    linked
+    let left_alone =
+        waiting.iter().filter_map(|(names, graphs, (path, _))| why_apart(own, graphs, names, path));
+    Siblings { linked, left_alone: left_alone.collect() }
+}
+
+fn why_apart(own: &Graphs, other: &Graphs, names: &FxHashSet<String>, path: &Path) -> Option<Diagnostic> {
+    let (name, _) = own.graphs.iter().flat_map(Graph::shared).find(|(name, _)| names.contains(&name.text))?;
+    let is_copy = other.graphs.iter().any(|graph| own.graphs.iter().any(|own| own.name == graph.name));
+    let file = path.file_name().filter(|_| !is_copy)?.display();
+    let message = format!("no test jumps from here to {file}, because that has a start of its own");
+    let problem = Diagnostic::new(Code::LostText, name.span, message).with_severity(Severity::Hint);
+    Some(problem.with_help("to test the two together, remove one start, or put both models in one file"))
 }
 
 fn shared_names(all: &Graphs) -> FxHashSet<String> {

@@ -8,6 +8,7 @@ mod graphml;
 mod json;
 mod label;
 mod link;
+mod scripts;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -29,12 +30,15 @@ pub(super) fn read(reading: &mut Reading<'_>, file: Piece<'_>) {
     let path = reading.sources.path(file.span.file()).to_owned();
     let mut all = parse(&path, file);
     let own = all.graphs.len();
-    for (path, text) in link::siblings(&path, &all, reading.files) {
+    let siblings = link::siblings(&path, &all, reading.files);
+    all.diagnostics.extend(siblings.left_alone);
+    for (path, text) in siblings.linked {
         let linked = parse(&path, Piece::whole(reading.sources.add(&path, &text), &text));
         all.graphs.extend(linked.graphs);
         all.diagnostics.extend(linked.diagnostics);
     }
     reading.diagnostics.extend(all.diagnostics);
+    reading.diagnostics.extend(all.graphs.iter().flat_map(scripts::check));
     let setups = variables::global_setups(&all.graphs);
     for group in link::groups(&all.graphs).iter().filter(|group| group[0] < own) {
         reading.finish(chart::build(group.iter().map(|&at| &all.graphs[at]).collect(), &setups));
@@ -51,7 +55,7 @@ pub(super) fn stands_alone(path: &Path, files: &dyn Files) -> bool {
     let graphs = |path: &Path, text: &str| parse(path, Piece::whole(FileId::MAIN, text));
     let own = graphs(path, &text);
     own.has_start()
-        || !link::siblings(path, &own, files).iter().any(|(path, text)| graphs(path, text).has_start())
+        || !link::siblings(path, &own, files).linked.iter().any(|(path, text)| graphs(path, text).has_start())
 }
 
 /// A graph with no name takes that of its file.

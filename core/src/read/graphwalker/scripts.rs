@@ -13,7 +13,8 @@ pub(super) fn check(graph: &Graph) -> impl Iterator<Item = Diagnostic> {
     let idle = graph.arrows.iter().filter_map(|arrow| {
         let guard = arrow.guard.as_ref()?;
         let span = guard.piece().slice(statements_before_last(&guard.text)?).span;
-        let problem = Diagnostic::new(Code::LostText, span, "this has no effect: only a guard's last statement counts");
+        let problem =
+            Diagnostic::new(Code::LostText, span, "this has no effect: only a guard's last statement counts");
         Some(problem.with_help("join the conditions with `&&`"))
     });
     foreign.chain(idle)

@@ -158,6 +158,7 @@ fn linked_models_become_one_and_keep_their_variables_apart() {
             "model Alone",
             "global.g = 5",
             "v: v",
+            "unreachable-node at ",
         ],
     );
 }
@@ -194,14 +195,20 @@ fn mistakes_in_json_are_located() {
 #[test]
 fn reads_the_parts_of_a_label_in_any_order() {
     let edge = |label: &str, expected: &[&str]| {
-        let drawing = yed(&["v_A\nINIT: n = 0;"], &[(0, 0, label)]);
-        check(&[("m.graphml", &drawing)], &[&["model m", "n = 0", "n0: v_A"], expected].concat());
+        let drawing = yed(&["v_A\nINIT: n = 0;", "Start"], &[(1, 0, ""), (0, 0, label)]);
+        check(
+            &[("m.graphml", &drawing)],
+            &[&["model m", "n = 0", "n0: v_A", "initial#1 -> n0"], expected].concat(),
+        );
     };
     edge("e_Go[n<3&&n!=1]/n=n/2;n++;", &["n0 -> n0 e_Go [n<3&&n!=1] / n=n/2;n++;"]);
     edge("/ n++; [a[0] > 1] pkg.e_Go", &["n0 -> n0 pkg.e_Go [a[0] > 1] / n++;"]);
     edge("/ n++;\ne_Go", &["n0 -> n0 e_Go / n++;"]);
-    edge("e_Go / n++;\nREQTAG=req 1, R/2 \nWeight = 0.3", &["n0 -> n0 e_Go / n++; <req 1> <R/2>"]);
-    edge("REQTAG:a,\nb\ne_Go dependency=80", &["n0 -> n0 e_Go <a> <b>"]);
+    edge(
+        "e_Go / n++;\nREQTAG=req 1, R/2 \nWeight = 0.3",
+        &["n0 -> n0 e_Go / n++; <req 1> <R/2>", "lost-text at Weight = 0.3"],
+    );
+    edge("REQTAG:a,\nb\ne_Go dependency=80", &["n0 -> n0 e_Go <a> <b>", "lost-text at e_Go dependency=80"]);
     edge("e_Go /* é [x] */ [n == ']'] // why", &["n0 -> n0 e_Go [n == ']']"]);
     edge("e_UNBLOCKED", &["n0 -> n0 e_UNBLOCKED"]);
     edge("e_Go\nBLOCKED", &[]);
@@ -210,7 +217,14 @@ fn reads_the_parts_of_a_label_in_any_order() {
     let weighed = yed(&["v_A"], &[(0, 0, "e_Go / a=1; weight=2; weight=0.5")]);
     check(
         &[("m.graphml", &weighed)],
-        &["model m", "a = ?", "weight = ?", "n0: v_A", "n0 -> n0 e_Go / a=1; weight=2;"],
+        &[
+            "model m",
+            "a = ?",
+            "weight = ?",
+            "n0: v_A",
+            "n0 -> n0 e_Go / a=1; weight=2;",
+            "unreachable-node at ",
+        ],
     );
 }
 
@@ -254,6 +268,7 @@ fn shared_states_link_the_files_of_a_folder() {
             "near.n0 ~> main.n1 jump to main",
             "near.n1 ~> far.n0 jump to far",
             "far.n0 ~> near.n1 jump to near",
+            "lost-text at A",
         ],
     );
     let all = folder(&files);
@@ -282,4 +297,82 @@ proptest! {
             }
         }
     }
+}
+
+/// Each diagnostic as its code and the text under it.
+fn problems(files: &[(&str, &str)]) -> Vec<String> {
+    let document = read_first(files);
+    let text =
+        |found: &crate::diagnostic::Diagnostic| &document.sources.text(found.span.file())[found.span.range()];
+    document.diagnostics.iter().map(|found| format!("{} {}", found.code.name(), text(found))).collect()
+}
+
+fn with_edge(edge: &str) -> String {
+    let edge = format!(r#"{{"id": "e", "sourceVertexId": "a", "targetVertexId": "a", {edge}}}"#);
+    format!(
+        r#"{{"models": [{{"startElementId": "a", "actions": ["n = 0; s = 'A'"], "vertices": [{{"id": "a"}}], "edges": [{edge}]}}]}}"#
+    )
+}
+
+fn can_be_taken(json: &str) -> bool {
+    let machine = crate::machine::Machine::new(crate::testing::model("m.json", json));
+    assert_eq!(machine.diagnostics(), []);
+    let suite =
+        crate::plan::generate(&machine, &Default::default(), Vec::new(), &Default::default()).unwrap();
+    suite.count(crate::plan::Status::Covered) == 1
+}
+
+#[test]
+fn only_the_last_statement_of_a_guard_counts() {
+    let (open, shut) =
+        (with_edge(r#""guard": "n == 1; n == 0;""#), with_edge(r#""guard": "n == 0; n == 1;""#));
+    assert_eq!([can_be_taken(&open), can_be_taken(&shut)], [true, false]);
+    assert_eq!(problems(&[("m.json", &open)]), ["lost-text n == 1"]);
+}
+
+#[test]
+fn logging_and_character_codes_are_understood() {
+    assert!(can_be_taken(&with_edge(
+        r#""guard": "s == '\\u0041'", "actions": ["print('n: ' + n); n = 1;"]"#
+    )));
+}
+
+#[test]
+fn what_graphwalker_would_read_another_way_is_pointed_out() {
+    assert_eq!(problems(&[("m.json", &with_edge(r#""guard": "n < 1 and n > -1""#))]), ["lost-text and"]);
+    let label = |label| problems(&[("m.graphml", &yed(&["Start", "v"], &[(0, 1, "e"), (1, 1, label)]))]);
+    assert_eq!(label("e_pay\nREQTAG=R1\n/ paid=true;"), ["lost-text / paid=true;"]);
+    assert_eq!(label("e_go\nblocked"), ["lost-text blocked"]);
+    assert_eq!(problems(&[("m.graphml", &yed(&["v"], &[(0, 0, "e")]))]), ["unreachable-node "]);
+}
+
+#[test]
+fn copies_and_second_starts_in_a_folder_are_pointed_out() {
+    let model = |name: &str, start: &str| {
+        format!(
+            r#"{{"name": "{name}", "startElementId": "{start}", "vertices": [{{"id": "{name}", "sharedState": "S"}}]}}"#
+        )
+    };
+    let file = |name, start| format!(r#"{{"models": [{}]}}"#, model(name, start));
+    let (home, cart) = (file("Home", "Home"), file("Cart", ""));
+    assert_eq!(problems(&[("a.json", &home), ("b.json", &cart)]), [""; 0]);
+    assert_eq!(problems(&[("a.json", &home), ("b.json", &cart), ("c.json", &cart)]), ["nondeterministic "]);
+    assert_eq!(problems(&[("a.json", &home), ("b.json", &file("Cart", "Cart"))]), ["lost-text S"]);
+    assert_eq!(problems(&[("a.json", &home), ("b.json", &home)]), [""; 0]);
+    let from_studio = format!(r#"{{"models": [{}, {}]}}"#, model("Home", "Home"), model("Cart", "Home"));
+    assert_eq!(problems(&[("a.json", &from_studio)]), [""; 0]);
+}
+
+#[test]
+fn a_nameless_vertex_is_exported_with_no_name() {
+    let document = read_first(&[("m.json", &with_edge(r#""name": "e_Go""#))]);
+    let machine = crate::machine::Machine::new(document.models[0].clone());
+    let suite =
+        crate::plan::generate(&machine, &Default::default(), Vec::new(), &Default::default()).unwrap();
+    let planned = crate::export::suite::Planned::new(&document.sources, &machine, &suite, |_| String::new());
+    let mut out = Vec::new();
+    (crate::export::suite::Format::from_name("graphwalker").unwrap().write)(&mut out, &[planned]).unwrap();
+    let records = serde_json::Deserializer::from_slice(&out).into_iter::<serde_json::Value>();
+    let names: Vec<_> = records.map(|record| record.unwrap()["currentElementName"].clone()).collect();
+    assert_eq!(names, ["", "e_Go", ""]);
 }
