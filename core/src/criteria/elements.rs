@@ -94,7 +94,11 @@ pub(super) fn boundaries(goals: &mut Goals, &Context { machine, .. }: &Context<'
     let program = &machine.program;
     for (id, boundary) in (0..).zip(&program.boundaries) {
         let [condition, comparison] =
-            [&boundary.condition, &boundary.comparison].map(|expr| expr.show(&program.scope));
+            [&boundary.value, &boundary.comparison].map(|expr| expr.show(&program.scope));
+        let comparison = match &boundary.context {
+            Some(context) => format!("{comparison} while {}", context.show(&program.scope)),
+            None => comparison,
+        };
         let edge = machine.model().edge(boundary.edge);
         let place = machine.node_name(edge.from);
         let name = match &edge.event {

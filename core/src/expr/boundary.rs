@@ -16,6 +16,8 @@ pub(crate) struct Boundary {
     pub(crate) condition: Expr,
     /// Whether the comparison is true there.
     pub(crate) holds: bool,
+    /// What the rest of the guard must be for the comparison to decide it. Otherwise a wrong limit would not show.
+    pub(crate) context: Vec<Expr>,
 }
 
 impl Expr {
@@ -27,10 +29,12 @@ impl Expr {
             }
             let sides = nearest(&comparison, scope)
                 .unwrap_or_else(|| vec![(comparison.clone(), true), (comparison.negated(), false)]);
+            let context = self.lets_decide(&comparison);
             all.extend(sides.into_iter().map(|(condition, holds)| Boundary {
                 comparison: comparison.clone(),
                 condition,
                 holds,
+                context: context.clone(),
             }));
         }
         all

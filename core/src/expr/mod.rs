@@ -1,6 +1,7 @@
 //! The language of guards and effects: parsing, evaluation and solving for inputs.
 
 mod boundary;
+mod context;
 mod domain;
 mod inspect;
 mod linear;

@@ -6,6 +6,7 @@
 use super::program::{Guard, Op, Program};
 use super::run::{Blocked, Gap, Outcome, Run, Site};
 use super::step::{Config, Demand, Mark, insert_sorted};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::expr::{self, Assignment, Comparison, Environment, Expr, Number, Solution, Value, VarId};
 use crate::model::{EdgeId, NodeId};
 use crate::source::Span;
@@ -97,6 +98,9 @@ impl Run<'_, '_> {
                 Ok(rest) if is_true(&rest) => {}
                 Ok(rest) if rest.as_constant().is_some() => return Err(Blocked),
                 Ok(rest) => {
+                    if lens.notes_choices {
+                        self.note_divisions_by_zero(&rest, span);
+                    }
                     self.read(&rest);
                     self.constrain(rest)?;
                 }
@@ -107,6 +111,18 @@ impl Run<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// The solver steers clear of such inputs, but a user of the system will not.
+    fn note_divisions_by_zero(&mut self, guard: &Expr, span: Span) {
+        let program = &self.machine.program;
+        for zero in guard.divisions_by_zero() {
+            let together = [&self.config.memory().assumed[..], std::slice::from_ref(&zero)].concat();
+            if matches!(program.solve(&together), Solution::Values(_)) {
+                let message = format!("this guard divides by zero when {}", zero.show(&program.scope));
+                self.attempt.report.note(Diagnostic::new(Code::Evaluation, span, message));
+            }
+        }
     }
 
     fn assume_guard(&mut self, guard: &Guard, truth: bool) -> Outcome {
@@ -172,11 +188,14 @@ impl Run<'_, '_> {
             && let Some(&forced) =
                 forcible.get(self.choose(Site::Probe(first), forcible.len() + 1)?.wrapping_sub(1))
         {
-            self.constrain(forced.clone())?;
+            forced.conjuncts().into_iter().try_for_each(|part| self.constrain(part))?;
         }
         for (id, rest) in open {
-            let is_assumed = self.config.memory().assumed.contains(&rest);
-            if is_assumed || rest.reduce(&self.known(true)).is_ok_and(|rest| is_true(&rest)) {
+            let holds = |part: &Expr| {
+                self.config.memory().assumed.contains(part)
+                    || part.reduce(&self.known(true)).is_ok_and(|part| is_true(&part))
+            };
+            if rest.conjuncts().iter().all(holds) {
                 self.read(&rest);
                 self.mark(Mark::AtBoundary(id));
             }
@@ -249,6 +268,11 @@ impl Run<'_, '_> {
         let (program, variable) = (&self.machine.program, assignment.variable);
         self.read(&assignment.value);
         if !self.attempt.lens.tracks(variable) {
+            let is_of_inputs = |zero: &Expr| {
+                zero.names().into_iter().all(|name| program.is_input(name)) && zero.states().is_empty()
+            };
+            let failing = assignment.value.divisions_by_zero().into_iter().filter(is_of_inputs);
+            self.step.demands.extend(failing.map(|zero| Demand::Prefers(zero.negated())));
             return Ok(());
         }
         for input in assignment.value.names().into_iter().filter(|&name| program.is_input(name)) {

@@ -123,9 +123,10 @@ impl Machine {
         if others.peek().is_none() && least == most {
             return format!("{name} is {least}");
         }
-        let is_number = limit.as_number().is_some();
+        let is_number = [&limit, &least, &most].iter().all(|value| value.as_number().is_some());
+        let shown = if limit.to_string().is_empty() { "empty".to_owned() } else { limit.to_string() };
         let (words, is_true_everywhere) = match comparison {
-            Comparison::Unequal => (format!("always {limit}"), others.all(|other| other == limit)),
+            Comparison::Unequal => (format!("always {shown}"), others.all(|other| other == limit)),
             Comparison::Greater | Comparison::AtLeast | Comparison::Equal
                 if is_number && (most < limit || comparison != Comparison::Equal) =>
             {
@@ -134,7 +135,7 @@ impl Machine {
             _ if is_number && (least > limit || comparison != Comparison::Equal) => {
                 (format!("never below {least}"), others.all(|other| other >= least))
             }
-            _ => (format!("never {limit}"), others.all(|other| other != limit)),
+            _ => (format!("never {shown}"), others.all(|other| other != limit)),
         };
         format!("{name} is {words}{}", if is_true_everywhere { "" } else { " there" })
     }

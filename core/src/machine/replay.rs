@@ -100,12 +100,12 @@ fn choose_values(
     let variables = machine.program.scope.variables();
     let mut instances: Vec<Instance> = Vec::new();
     let mut current: Vec<Option<usize>> = vec![None; variables.len()];
-    let mut constraints: Vec<Expr> = Vec::new();
+    let (mut constraints, mut preferred): (Vec<Expr>, Vec<Expr>) = Default::default();
     for (at, step) in (first_position..).zip(steps) {
         for demand in &step.demands {
             let names = match demand {
                 Demand::Read(input) => vec![*input],
-                Demand::Holds(constraint) => constraint.names(),
+                Demand::Holds(constraint) | Demand::Prefers(constraint) => constraint.names(),
                 Demand::Renewed(input) => {
                     current[input.index()] = None;
                     continue;
@@ -121,14 +121,21 @@ fn choose_values(
                     instances[id].first_read.get_or_insert(at);
                 }
             }
-            if let Demand::Holds(constraint) = demand {
-                constraints
-                    .push(constraint.rename(&|input| VarId(current[input.index()].unwrap_or(0) as u32)));
+            let instance = |input: VarId| VarId(current[input.index()].unwrap_or(0) as u32);
+            match demand {
+                Demand::Holds(constraint) => constraints.push(constraint.rename(&instance)),
+                Demand::Prefers(constraint) => preferred.push(constraint.rename(&instance)),
+                Demand::Read(_) | Demand::Renewed(_) => {}
             }
         }
     }
     let domain = |id: VarId| &variables[instances[id.index()].input.index()].domain;
-    let Solution::Values(solved) = expr::solve(&constraints, &|id| domain(id).clone()) else { return None };
+    let solve = |all: &[Expr]| match expr::solve(all, &|id| domain(id).clone()) {
+        Solution::Values(solved) => Some(solved),
+        _ => None,
+    };
+    let best = (!preferred.is_empty()).then(|| solve(&[&constraints[..], &preferred].concat())).flatten();
+    let solved = best.or_else(|| solve(&constraints))?;
     let mut values: Vec<Value> =
         (0..instances.len() as u32).map(|id| domain(VarId(id)).default_value()).collect();
     solved.into_iter().for_each(|(id, value)| values[id.index()] = value);

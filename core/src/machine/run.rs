@@ -75,7 +75,7 @@ impl Report {
         self.note(Diagnostic::new(Code::Evaluation, span, message));
     }
 
-    fn note(&mut self, fault: Diagnostic) {
+    pub(super) fn note(&mut self, fault: Diagnostic) {
         if self.faults.iter().all(|known| known.span != fault.span) {
             self.faults.push(fault);
         }

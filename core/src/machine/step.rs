@@ -40,6 +40,8 @@ pub(crate) enum Mark {
 pub(crate) enum Demand {
     Read(VarId),
     Holds(Expr),
+    /// Keeps an effect from failing. It yields to what must hold.
+    Prefers(Expr),
     /// From here on the tester chooses the input anew.
     Renewed(VarId),
 }

@@ -1,13 +1,18 @@
 use super::Rule;
+use crate::criteria::Goals;
 use crate::diagnostic::Diagnostic;
 use crate::lint::findings::Findings;
+use crate::machine::{Lens, Search, Space, Turns};
 use crate::work::Cancelled;
+
+const STATES_WITH_ALL_VALUES: usize = 1_000;
 
 pub(super) const RULE: Rule = Rule::new(
     "A guard or an effect fails when it is run",
     "\
 Some test comes to a division by zero, a value outside the range of its variable, or a step that never ends. A
-guard that fails counts as false, and a variable that cannot be assigned keeps its value.
+guard that fails on a variable counts as false, and a variable that cannot be assigned keeps its value. Tests get
+no input for which a guard fails. Effects that no guard depends on are followed for about a thousand states.
 
     @startuml
     ' @var volume: int 0..3 = 0
@@ -22,8 +27,18 @@ Guard the arrow, here with `[volume < 3]`, or widen the range.
 .searched(check);
 
 fn check(findings: &Findings<'_>, found: &mut Vec<Diagnostic>) -> Result<(), Cancelled> {
-    if findings.is_whole {
-        found.extend(findings.space.report.faults.iter().cloned());
+    let (machine, faults) = (findings.outline.machine, &findings.space.report.faults);
+    if !findings.is_whole {
+        return Ok(());
+    }
+    found.extend(faults.iter().cloned());
+    // The main search leaves out the variables that no guard reads, and with them what their effects can run into.
+    if machine.program.assignments().any(|assignment| !findings.lens.tracks(assignment.variable)) {
+        let (lens, turns) = (Lens::exact(&machine.program), Turns::fitting(machine, true));
+        let max_states = STATES_WITH_ALL_VALUES + machine.model().node_count();
+        let search = Search { lens: &lens, turns: &turns, max_states, work: findings.work };
+        let more = Space::explore(machine, &Goals::default(), &search)?.report.faults;
+        found.extend(more.into_iter().filter(|fault| faults.iter().all(|known| known.span != fault.span)));
     }
     Ok(())
 }

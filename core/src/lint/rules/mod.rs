@@ -5,6 +5,7 @@ mod deadlock;
 mod evaluation;
 mod guard_gap;
 mod guard_overlap;
+mod misspelt_node;
 mod no_way_out;
 mod nondeterministic;
 mod reading;

@@ -22,8 +22,11 @@ guard counts as prose: it may go either way, and its tests get no input values.
 
 Correct the spelling, or declare the name: `@input income: int 0..5000` for a value that the tester chooses,
 `@var` for one that the model holds. An unknown annotation is only a hint, and is read as a plain comment.
+
+A node at a loose end that is named only once, and within a slip of another's name, gets this code too.
 ",
-);
+)
+.structural(super::misspelt_node::check);
 
 /// The machine's own diagnostics, with a fix that declares each unknown name in a guard as an input.
 pub(crate) fn of_machine(machine: &Machine, sources: &Sources) -> Vec<Diagnostic> {

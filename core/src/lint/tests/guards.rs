@@ -149,3 +149,26 @@ fn nothing_is_proved_of_values_that_a_script_may_change() {
         </scxml>"#,
     );
 }
+
+#[test]
+fn an_effect_can_fail_though_no_guard_reads_its_variable() {
+    check(
+        "
+        ' @var v: int 0..3 = 3
+        [*] --> A
+        A --> A : up / v++
+                       ^^^ evaluation: `v` cannot be assigned, and keeps its value: 4 is outside `int 0..3`",
+    );
+}
+
+#[test]
+fn an_input_can_make_a_guard_divide_by_zero() {
+    check(
+        "
+        ' @input r: int 0..9
+        [*] --> A
+        A --> A : calc [60 / r > 10]
+                        ^^^^^^^^^^^ evaluation: this guard divides by zero when r == 0
+        A --> A : safe [r != 0 && 60 / r > 10]",
+    );
+}

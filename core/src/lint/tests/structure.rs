@@ -300,3 +300,20 @@ fn a_called_diagram_is_judged_once() {
         @enduml",
     );
 }
+
+#[test]
+fn a_slip_in_a_name_makes_a_stray_state() {
+    check(
+        "
+        [*] --> Idle
+        Idle --> Running : go
+        Running --> Idel : halt
+                    ^^^^ unknown-name: `Idel` is named only here, so it is a node of its own
+        Idle --> Runing : run
+                 ^^^^^^ unknown-name: `Runing` is named only here, so it is a node of its own
+        Idle --> Runnning : race
+                 ^^^^^^^^ unknown-name: `Runnning` is named only here, so it is a node of its own
+        Idle --> Idler : rest
+        Idle --> RunningB : other",
+    );
+}

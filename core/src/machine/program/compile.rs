@@ -39,7 +39,7 @@ impl Program {
 }
 
 impl Compiler<'_> {
-    fn is_strict(&self) -> bool {
+    pub(super) fn is_strict(&self) -> bool {
         self.model.rules == Rules::Executable || self.model.scripted
     }
 
@@ -52,7 +52,7 @@ impl Compiler<'_> {
         if self.is_strict() { scope.strict_guard(text, &states) } else { scope.guard(text, &states) }
     }
 
-    fn parse_effect(&self, text: &str) -> Parsed<Vec<Assignment>> {
+    pub(super) fn parse_effect(&self, text: &str) -> Parsed<Vec<Assignment>> {
         let (scope, states) = (&self.program.scope, |name: &str| self.state_named(name));
         if self.is_strict() { scope.strict_effect(text, &states) } else { scope.effect(text, &states) }
     }
@@ -107,9 +107,7 @@ impl Compiler<'_> {
         let model = self.model;
         for (id, edge) in model.edges() {
             let owner = Element::Edge(id);
-            if let ([Action::Effect(effect)], None) = (&edge.actions[..], &edge.guard) {
-                self.diagnostics.extend(self.misplaced_guard(effect));
-            }
+            self.diagnostics.extend(self.slip_in(edge));
             let mut ops = self.ops(&edge.actions, owner);
             ops.extend(model.notes(owner).effects.iter().map(|text| self.effect(text, owner)));
             if !ops.is_empty() {
@@ -135,15 +133,6 @@ impl Compiler<'_> {
                 (code.entry, code.exit) = (entry, exit);
             }
         }
-    }
-
-    fn misplaced_guard(&self, effect: &Text) -> Option<Diagnostic> {
-        let (_, inside) = effect.text.trim_end().strip_suffix(']')?.rsplit_once(" [")?;
-        matches!(self.parse_guard(inside), Parsed::Expression(_)).then(|| {
-            let message = "this guards nothing, because all that follows the `/` is the effect";
-            Diagnostic::new(Code::LostText, effect.piece().of(inside).span, message)
-                .with_help("write the label as `event [guard] / effect`")
-        })
     }
 
     fn ops(&mut self, actions: &[Action], owner: Element) -> Vec<Op> {

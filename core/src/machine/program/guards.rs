@@ -214,8 +214,16 @@ impl Compiler<'_> {
     fn add_boundaries(&mut self, edge: EdgeId, guard: &Expr, known: &mut FxHashMap<Expr, u32>) {
         for found in guard.boundaries(&self.program.scope) {
             let boundaries = &mut self.program.boundaries;
-            let id = *known.entry(found.condition.clone()).or_insert_with(|| {
-                boundaries.push(Boundary { edge, comparison: found.comparison, condition: found.condition });
+            let condition = Expr::all([vec![found.condition.clone()], found.context.clone()].concat());
+            let id = *known.entry(condition.clone()).or_insert_with(|| {
+                let context = (!found.context.is_empty()).then(|| Expr::all(found.context));
+                boundaries.push(Boundary {
+                    edge,
+                    comparison: found.comparison,
+                    value: found.condition,
+                    context,
+                    condition,
+                });
                 boundaries.len() as u32 - 1
             });
             self.program.edge_mut(edge).boundaries.push(id);

@@ -3,6 +3,7 @@
 mod answers;
 mod compile;
 mod guards;
+mod slips;
 
 use std::sync::Arc;
 
@@ -48,6 +49,11 @@ pub(crate) struct Effect {
 pub(crate) struct Boundary {
     pub(crate) edge: EdgeId,
     pub(crate) comparison: Expr,
+    /// Holds at the edge, as `dose == 10` does.
+    pub(crate) value: Expr,
+    /// What the rest of the guard must be, if there is a rest.
+    pub(crate) context: Option<Expr>,
+    /// Both together.
     pub(crate) condition: Expr,
 }
 

@@ -42,7 +42,9 @@ fn an_endless_branch_does_not_starve_the_next() {
 
 #[test]
 fn a_join_after_a_choice_never_fires() {
-    let machine = plantuml("(*) --> a\na --> b\na --> c\nb --> ===J===\nc --> ===J===\n===J=== --> d");
+    let machine = plantuml(
+        "(*) --> ===F===\n--> x\n===F=== --> a\na --> b\na --> c\nb --> ===J===\nc --> ===J===\n===J=== --> d",
+    );
     assert_eq!(
         reasons(&suite(&machine, Transitions), Status::Infeasible),
         ["J -> d: J waits for branches that never all arrive"]

@@ -167,11 +167,39 @@ fn an_effect_is_expected_once_as_prose_or_as_a_change() {
 }
 
 #[test]
-fn a_guard_after_the_effect_is_pointed_out() {
+fn a_misplaced_part_of_a_label_is_pointed_out() {
     let lost = |label: &str| {
-        let machine = plantuml(&format!("' @input x: int 0..9\n[*] --> A\nA --> B : {label}"));
+        let machine = plantuml(&format!("' @input x: int 0..9\n' @var n: int\n[*] --> A\nA --> B : {label}"));
         machine.diagnostics().iter().map(|found| found.code.name()).collect::<Vec<_>>()
     };
-    assert_eq!(lost("go / beep [x > 3]"), ["lost-text"]);
-    assert_eq!(lost("go / beep [twice]"), [""; 0]);
+    for slip in ["go / beep [x > 3]", "go [x > 3", "go (x > 3)", "[x > 3] go", "tick/n++", "go ' @req R1"] {
+        assert_eq!(lost(slip), ["lost-text"], "{slip}");
+    }
+    for sound in ["go / beep [twice]", "set(x)", "door/open", "press [OK] twice"] {
+        assert_eq!(lost(sound), [""; 0], "{sound}");
+    }
+}
+
+#[test]
+fn a_boundary_is_tried_where_no_other_clause_hides_it() {
+    let machine = plantuml(
+        "' @input dose: int 0..25\n' @input locked: bool\n[*] --> A\nA --> B : give [dose <= 10 && !locked]\nA --> A : give [else]\nB --> A : done",
+    );
+    let found = suite(&machine, Boundaries);
+    let steps = written(&machine, &found).join(" ");
+    assert!(
+        steps.contains("[dose=10] [locked=false] give") && steps.contains("[dose=11] [locked=false] give"),
+        "{steps}"
+    );
+    assert_eq!(found.goals[0].name, "dose == 10 for dose <= 10 while !locked, on give in A");
+    assert_eq!((found.goals.len(), found.count(Status::Covered)), (4, 4));
+}
+
+#[test]
+fn inputs_are_chosen_so_that_an_effect_can_divide() {
+    let machine = plantuml(
+        "' @input ratio: int 0..30\n' @var dose: real\n[*] --> A\nA --> B : calc / dose = 60 / ratio",
+    );
+    check(&machine, Transitions, &["[ratio=1] calc"]);
+    assert_eq!(suite(&machine, Transitions).faults, []);
 }
