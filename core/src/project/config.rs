@@ -144,7 +144,20 @@ impl Reader<'_> {
     fn read(&mut self) {
         let table = match DeTable::parse(self.file.text) {
             Ok(table) => table,
-            Err(error) => return self.report(error.span().unwrap_or_default(), error.message().to_owned()),
+            Err(error) => {
+                let range = error.span().unwrap_or_default();
+                let line = self
+                    .file
+                    .text
+                    .get(..range.start)
+                    .and_then(|before| before.rfind('\n'))
+                    .map_or(0, |end| end + 1);
+                let has_odd_space =
+                    self.file.text[line..].lines().next().is_some_and(|line| line.contains('\u{a0}'));
+                let cause =
+                    if has_odd_space { ": TOML does not take the no-break space in this line" } else { "" };
+                return self.report(range, format!("{}{cause}", error.message()));
+            }
         };
         for (key, value) in table.get_ref() {
             match &**key.get_ref() {

@@ -51,6 +51,11 @@ pub(super) fn explain(path: &Path, file: Piece<'_>, passed_over: &[(Span, String
             Diagnostic::new(Code::NoModel, *span, message).with_help(format!("{WHAT_IS_READ}: {remedy}"));
         return others.iter().fold(problem, |problem, (span, kind)| problem.with_related(*span, kind));
     }
+    if notation::has_extension(path, &["seq", "feature"]) || path.to_string_lossy().ends_with(".tests.json") {
+        return at_start("this file holds tests, not a model".into()).with_help(
+            "give the model: it finds the test files of its name, and `cover MODEL FILE` takes any other",
+        );
+    }
     if notation::has_extension(path, &["json", "graphml"]) {
         return at_start("this file holds no GraphWalker model".into())
             .with_help("give a file that GraphWalker Studio or yEd saved, with at least one vertex");

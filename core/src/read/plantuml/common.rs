@@ -171,6 +171,10 @@ fn unknown(line: Piece<'_>, kind: ModelKind, help: &str) -> Diagnostic {
         )
         .with_help("remote files and the standard library are never read; define it in a local file");
     }
+    let is_annotation =
+        line.text.trim_start_matches(['’', '‘', '`', '´', '%', '#', '/', ' ']).starts_with('@');
+    let help =
+        if is_annotation { "an annotation is a comment, so its line starts with a plain `'`" } else { help };
     let diagram = if kind == ModelKind::Activity { "an activity diagram" } else { "a state diagram" };
     Diagnostic::new(Code::Syntax, line.span, format!("this line cannot be read as part of {diagram}"))
         .with_help(help)

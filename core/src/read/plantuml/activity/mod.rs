@@ -69,10 +69,14 @@ pub(super) fn read<'a>(builder: &mut Builder, mut lines: Lines<'a>) -> Result<()
             }
         }
     }
+    let is_sound = reader.flow.builder.diagnostics.iter().all(|found| found.code != Code::Syntax);
     // PlantUML draws blocks that are still open at the end as if they were closed.
     while let Some(block) = reader.open.pop() {
-        if block.construct == Construct::Repeat {
-            let message = "this is never closed with `repeat while`, so nothing is repeated";
+        if is_sound && block.construct != Construct::Group {
+            let message = format!(
+                "this is never closed with `{}`, so all that follows is inside it",
+                block.construct.words().1
+            );
             reader.flow.builder.report(Diagnostic::new(Code::LostText, block.span, message));
         }
         reader.close(block, Text::default(), last)?;

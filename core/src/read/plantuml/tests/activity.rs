@@ -115,7 +115,7 @@ fn words_on_an_arrow_never_replace_or_pose_as_a_guard() {
 
 #[test]
 fn open_branches_end_with_the_diagram() {
-    check("if (x) then (y)\n:a;", "x -y-> a, x -> final");
+    assert_eq!(super::read("if (x) then (y)\n:a;").arrows(), "x -y-> a, x -> final");
     check(":a;\n-> done;", "a -done-> final");
 }
 
@@ -173,8 +173,9 @@ fn embedded_diagrams_and_rules_are_passed_over() {
 }
 
 #[test]
-fn a_repeat_that_is_never_closed_is_pointed_out() {
+fn a_block_that_is_never_closed_is_pointed_out() {
     check_problems("start\nrepeat\n:try;\nstop", &["lost-text: repeat"]);
+    check_problems("start\nif (x) then\n:a;\n:b;\nstop", &["lost-text: if (x) then"]);
 }
 
 #[test]
