@@ -195,3 +195,13 @@ fn a_fault_met_while_planning_is_reported() {
     let run = Folder::with("m.puml", model).run("generate m.puml").exits(0);
     run.stderr_has("warning[evaluation]").stderr_has("m.puml:4:").stdout_has("other");
 }
+
+#[test]
+fn tests_of_a_flawed_model_come_with_a_pointer_to_check() {
+    let folder = Folder::empty();
+    folder.write(
+        "m.puml",
+        "@startuml\n' @input x: int 0..9\n[*] --> A\nA --> A : go [x > 5]\nA --> A : go [x < 5]\n@enduml\n",
+    );
+    folder.run("generate m.puml").exits(0).stderr_has("guard-gap").stderr_has("waypath check m.puml");
+}

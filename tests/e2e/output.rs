@@ -86,3 +86,43 @@ fn a_test_of_many_pages_loses_no_step() {
     let numbers = run.stdout.lines().filter_map(|line| line.split_whitespace().next()?.parse::<usize>().ok());
     assert!(numbers.eq((0..=12_000).chain([1])), "the steps, and then `1 test`");
 }
+
+#[test]
+fn output_replaces_only_what_waypath_wrote() {
+    let folder = Folder::empty();
+    folder.write("m.puml", "@startuml\n[*] --> A\nA --> B : go\n@enduml\n");
+    for (command, file) in [
+        ("generate", "t.seq"),
+        ("generate", "t.json"),
+        ("cfamt", "t.md"),
+        ("cfamt", "t.csv"),
+        ("graph", "t.mmd"),
+        ("graph", "t.puml"),
+        ("graph", "t.svg"),
+        ("graph", "t.dot"),
+        ("check", "t.sarif"),
+        ("generate --format text", "u.puml"),
+    ] {
+        let line = format!("{command} m.puml -o {file}");
+        if file != "u.puml" {
+            folder.run(&line).exits(0);
+            folder.run(&line).exits(0);
+        }
+        folder.write(file, "mine");
+        folder.run(&line).exits(2).stderr_has("is not overwritten");
+        assert_eq!(folder.read(file), "mine");
+    }
+    folder.run("generate m.puml --save").exits(0);
+    folder.run("generate m.puml -o m.tests.json").exits(2).stderr_has("is not overwritten");
+    folder.run("generate m.puml -o m.csv").exits(0).stderr_has("add --save");
+}
+
+#[test]
+fn a_sequence_file_is_kept_once_a_test_is_added_to_it() {
+    let folder = Folder::empty();
+    folder.write("m.puml", "@startuml\n[*] --> A\nA --> B : go\n@enduml\n");
+    folder.run("generate m.puml -o m.seq").exits(0);
+    folder.write("m.seq", folder.read("m.seq") + "mine: go\n");
+    folder.run("cover m.puml --fail-under 100").exits(0);
+    folder.run("generate m.puml -o m.seq").exits(2);
+}

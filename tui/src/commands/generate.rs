@@ -1,10 +1,13 @@
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::PathBuf;
 
+use waypath_core::diagnostic::{Diagnostic, Severity};
 use waypath_core::export::json::Writer;
 use waypath_core::export::suite;
 use waypath_core::plan::{self, Options, Suite, Test};
 use waypath_core::project::{Settings, TestFiles, model_hash};
+use waypath_core::work::Work;
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -15,6 +18,9 @@ use crate::saving::Saving;
 use crate::selection::{Goals, Lengths};
 use crate::shard::Shard;
 use crate::{progress, text};
+
+/// Checking a larger file as well would hold up its tests.
+const EDGES_CHECKED: usize = 150;
 
 /// Write the shortest set of tests that covers a model
 #[derive(clap::Args)]
@@ -97,7 +103,39 @@ impl Args {
         if let Some(shard) = self.shard {
             keep_share(&mut results, shard);
         }
-        self.destination.finish(results, console)
+        self.destination.finish(results, console)?;
+        files.iter().for_each(|opened| self.advise(opened, console));
+        Ok(())
+    }
+
+    /// Tells what the tests do not show.
+    fn advise(&self, opened: &Opened, console: &mut Console) {
+        let (file, path) = (opened.file(), opened.file().path().display());
+        if self.destination.is_given() && self.extend.is_empty() && file.saved_path().is_file() {
+            let message = format!(
+                "these tests are planned anew, so their ids are not those of {}",
+                file.saved_path().display()
+            );
+            console.say(Severity::Warning, &message, Some("add --save to write the saved tests"));
+        }
+        let is_small = file.machines().iter().map(|machine| machine.model().edge_count()).sum::<usize>()
+            <= EDGES_CHECKED;
+        if !is_small
+            || opened.sound().is_empty()
+            || self.destination.format_name().is_ok_and(|name| name == "json")
+        {
+            return;
+        }
+        let no_tests = file.tests(&BTreeMap::new());
+        let shown = file.read_diagnostics();
+        let found = opened.relevant(file.full_diagnostics(&no_tests, &Work::default()).unwrap_or_default());
+        let is_new = |found: &&Diagnostic| found.severity > Severity::Hint && !shown.contains(found);
+        let codes: BTreeSet<&str> = found.iter().filter(is_new).map(|found| found.code.name()).collect();
+        if !codes.is_empty() {
+            let message =
+                format!("the tests follow the model, which has flaws: {}", Vec::from_iter(codes).join(", "));
+            console.say(Severity::Hint, &message, Some(&format!("`waypath check {path}` shows where")));
+        }
     }
 
     fn save(self, console: &mut Console) -> Result<(), Failure> {

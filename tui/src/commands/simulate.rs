@@ -70,7 +70,13 @@ impl Args {
             Run { subject, events: self.events, simulation }
         });
         for (step, event, reason) in run.iter().flat_map(Run::refused) {
-            console.say(Severity::Error, &format!("event {step}, `{event}`, is not enabled"), Some(reason));
+            let is_step = event.contains(" with ") && event.contains('=');
+            let help = if is_step {
+                "only events are sent: to give inputs, walk in the explorer or write a `.seq` test"
+            } else {
+                reason
+            };
+            console.say(Severity::Error, &format!("event {step}, `{event}`, is not enabled"), Some(help));
         }
         self.destination.finish(run.into_iter().collect(), console)
     }

@@ -6,7 +6,7 @@ use std::{fs, io};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use waypath_core::export::suite;
 
-use super::{Format, Report};
+use super::{Format, Report, ownership};
 use crate::failure::Failure;
 use crate::output::Output;
 
@@ -89,10 +89,21 @@ impl<T: Report> Choice<T> {
         matches!(self, Self::Suite(format, _) if format.is_binary)
     }
 
-    /// An export is named like the features, sheets and pages that people write, so it replaces only another export.
     pub(super) fn may_replace(self, path: &Path) -> bool {
-        let is_spare = |old: Vec<u8>| old.is_empty() || crate::saving::is_export(&old);
-        matches!(self, Self::Own(_)) || !path.is_file() || fs::read(path).is_ok_and(is_spare)
+        let is_spare = |old: Vec<u8>| {
+            old.is_empty()
+                || crate::saving::is_export(&old)
+                || ownership::may_replace(path, &old, self.name())
+        };
+        !path.is_file() || fs::read(path).is_ok_and(is_spare)
+    }
+
+    /// Writes what a later run can know as its own.
+    pub(super) fn write_file(self, out: &mut Output<'_>, reports: &[T]) -> io::Result<()> {
+        match self {
+            Self::Own(format) => ownership::write_sealed(out, format.name, |out| self.write(out, reports)),
+            Self::Suite(..) => self.write(out, reports),
+        }
     }
 
     pub(super) fn write(self, out: &mut Output<'_>, reports: &[T]) -> io::Result<()> {

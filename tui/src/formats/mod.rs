@@ -2,6 +2,7 @@
 
 mod choice;
 pub(crate) mod json;
+mod ownership;
 pub(crate) mod seq;
 
 use std::io::{self, IsTerminal};
@@ -66,14 +67,13 @@ impl<T: Report> Destination<T> {
                 .with_help("give --output another file"));
         }
         let choice = self.choice()?;
-        let write = |out: &mut Output<'_>| choice.write(out, reports);
         match self.file() {
             None if choice.is_binary() && io::stdout().is_terminal() => Err(Failure::new(format!(
                 "{} is not text, so it is not written to a terminal",
                 choice.name()
             ))
             .with_help(format!("name a file, as in --output tests.{}", choice.name()))),
-            None => output::to_stdout(write),
+            None => output::to_stdout(|out| choice.write(out, reports)),
             // The last good results are worth more than none.
             Some(_) if reports.is_empty() && !console.is_clean() => Ok(()),
             Some(path) if !choice.may_replace(path) => Err(Failure::new(format!(
@@ -81,7 +81,7 @@ impl<T: Report> Destination<T> {
                 path.display()
             ))
             .with_help("delete it, or give --output another file")),
-            Some(path) => output::to_file(path, write),
+            Some(path) => output::to_file(path, |out| choice.write_file(out, reports)),
         }
     }
 }
