@@ -69,10 +69,10 @@ fn the_tests_beside_a_model_are_checked_too() {
 }
 
 #[test]
-fn generate_runs_no_lints() {
+fn generate_leaves_the_details_to_check() {
     let folder = Folder::with("m.puml", ORPHAN);
     folder.run("check m.puml").stdout_has("unreachable-node");
-    folder.run("generate m.puml").succeeds();
+    folder.run("generate m.puml").exits(0).stderr_has("flaws: unreachable-node").never_says("^^^");
 }
 
 #[test]

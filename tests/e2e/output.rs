@@ -8,11 +8,12 @@ use crate::models::{BROKEN, DOOR, chain};
 
 #[test]
 fn a_file_gets_what_standard_output_would() {
-    let folder = Folder::with("m.puml", DOOR).and("out", "old");
-    for command in ["generate", "generate -f json", "cover", "check", "graph", "cfamt", "paths", "simulate"] {
+    let folder = Folder::with("m.puml", DOOR);
+    let commands = "generate,generate -f json,cover,check,graph,cfamt,paths,paths --count,simulate";
+    for command in commands.split(',') {
         let printed = folder.run(&format!("{command} m.puml")).succeeds().stdout;
         folder.run(&format!("{command} m.puml -o out")).succeeds().stdout_is("");
-        assert_eq!(folder.read("out"), printed);
+        assert_eq!(folder.read_unsealed("out"), printed);
     }
     folder.run("generate m.puml -o -").stdout_has("T1");
     assert_eq!(folder.names(), ["m.puml", "out"]);
@@ -37,7 +38,7 @@ fn an_input_is_never_overwritten() {
 
 #[test]
 fn a_file_that_cannot_be_written_is_exit_code_2() {
-    let folder = Folder::with("m.puml", DOOR).and("kept", "old");
+    let folder = Folder::with("m.puml", DOOR).and("kept", "");
     folder
         .run("generate m.puml -o no/out")
         .exits(2)
@@ -46,7 +47,7 @@ fn a_file_that_cannot_be_written_is_exit_code_2() {
     permissions.set_readonly(true);
     std::fs::set_permissions(folder.join("kept"), permissions).unwrap();
     folder.run("generate m.puml -o kept").exits(2).stderr_is("error: cannot write kept: it is read-only\n");
-    assert_eq!((folder.read("kept"), folder.names().len()), ("old".to_owned(), 2));
+    assert_eq!((folder.read("kept"), folder.names().len()), (String::new(), 2));
 }
 
 #[cfg(unix)]
@@ -55,13 +56,13 @@ fn a_file_is_replaced_in_one_step_and_keeps_its_links_and_mode() {
     use std::fs::{self, File, Permissions};
     use std::os::unix::fs::{PermissionsExt, symlink};
 
-    let folder = Folder::with("m.puml", DOOR).and("real", "old");
+    let folder = Folder::with("m.puml", DOOR).and("real", "");
     let mode = |name| fs::metadata(folder.join(name)).unwrap().permissions().mode() & 0o777;
     fs::set_permissions(folder.join("real"), Permissions::from_mode(0o640)).unwrap();
     symlink("real", folder.join("link")).unwrap();
     let reader = File::open(folder.join("real")).unwrap();
     folder.run("generate m.puml -o link").succeeds();
-    assert_eq!(std::io::read_to_string(reader).unwrap(), "old");
+    assert_eq!(std::io::read_to_string(reader).unwrap(), "");
     assert!(folder.join("link").is_symlink() && folder.read("real").contains("T1"));
     folder.run("generate m.puml -o new").succeeds();
     assert_eq!([mode("real"), mode("new")], [0o640, mode("m.puml")]);
@@ -101,13 +102,12 @@ fn output_replaces_only_what_waypath_wrote() {
         ("graph", "t.svg"),
         ("graph", "t.dot"),
         ("check", "t.sarif"),
-        ("generate --format text", "u.puml"),
+        ("generate", "t.txt"),
+        ("check --format github", "t.log"),
     ] {
         let line = format!("{command} m.puml -o {file}");
-        if file != "u.puml" {
-            folder.run(&line).exits(0);
-            folder.run(&line).exits(0);
-        }
+        folder.run(&line).exits(0);
+        folder.run(&line).exits(0);
         folder.write(file, "mine");
         folder.run(&line).exits(2).stderr_has("is not overwritten");
         assert_eq!(folder.read(file), "mine");

@@ -47,6 +47,15 @@ impl Folder {
         fs::read_to_string(self.join(name)).unwrap()
     }
 
+    /// Without the last line, if that is the checksum by which waypath knows its own file.
+    pub fn read_unsealed(&self, name: &str) -> String {
+        let text = self.read(name);
+        match text.trim_end().rsplit_once('\n') {
+            Some((body, last)) if last.contains("Written by waypath") => format!("{body}\n"),
+            _ => text,
+        }
+    }
+
     /// The names directly in the folder, sorted.
     pub fn names(&self) -> Vec<String> {
         let entries = fs::read_dir(self.path()).unwrap();

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::PathBuf;
 
-use waypath_core::diagnostic::{Diagnostic, Severity};
+use waypath_core::diagnostic::{Code, Diagnostic, Severity};
 use waypath_core::export::json::Writer;
 use waypath_core::export::suite;
 use waypath_core::plan::{self, Options, Suite, Test};
@@ -129,7 +129,12 @@ impl Args {
         let no_tests = file.tests(&BTreeMap::new());
         let shown = file.read_diagnostics();
         let found = opened.relevant(file.full_diagnostics(&no_tests, &Work::default()).unwrap_or_default());
-        let is_new = |found: &&Diagnostic| found.severity > Severity::Hint && !shown.contains(found);
+        // The arrows that no test can take are listed with the tests.
+        let is_new = |found: &&Diagnostic| {
+            found.severity > Severity::Hint
+                && found.code != Code::UncoveredTransition
+                && !shown.contains(found)
+        };
         let codes: BTreeSet<&str> = found.iter().filter(is_new).map(|found| found.code.name()).collect();
         if !codes.is_empty() {
             let message =

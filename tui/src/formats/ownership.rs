@@ -3,9 +3,6 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use waypath_core::project::{CONFIG_NAME, is_test_path};
-use waypath_core::read::is_model_path;
-
 use crate::output::Output;
 use crate::saving;
 
@@ -14,6 +11,8 @@ const SEAL: &str =
 
 /// The formats that people write too, each with what opens and what closes a comment.
 const COMMENTS: &[(&str, &str, &str)] = &[
+    ("text", "# ", ""),
+    ("github", "# ", ""),
     ("seq", "# ", ""),
     ("mermaid", "%% ", ""),
     ("plantuml", "' ", ""),
@@ -50,7 +49,12 @@ pub(super) fn write_sealed(
         body.push(b'\n');
     }
     out.write_all(&body)?;
-    writeln!(out, "{open}{}{close}", checksum(&body))
+    if is_count(&body) { Ok(()) } else { writeln!(out, "{open}{}{close}", checksum(&body)) }
+}
+
+/// `paths --count` promises a bare number.
+fn is_count(bytes: &[u8]) -> bool {
+    !bytes.trim_ascii().is_empty() && bytes.trim_ascii().iter().all(u8::is_ascii_digit)
 }
 
 fn is_sealed(bytes: &[u8]) -> bool {
@@ -64,7 +68,5 @@ pub(super) fn may_replace(path: &Path, old: &[u8], format: &str) -> bool {
     // Only `--save` knows how to keep the ids of a saved suite.
     let is_saved = saving::is_saved_suite(path) && String::from_utf8_lossy(old).contains("\"saved\"");
     let is_marked = MARKS.iter().any(|mark| head.contains(mark)) && !is_saved;
-    // Plain text has no place for a mark, so it replaces whatever waypath would not read.
-    let is_read = is_model_path(path) || is_test_path(path) || path.ends_with(CONFIG_NAME);
-    is_sealed(old) || is_marked || ["text", "github"].contains(&format) && !is_read
+    is_sealed(old) || is_marked || format == "text" && is_count(old)
 }
