@@ -34,6 +34,8 @@ fn with_a_format_the_saved_tests_are_the_results() {
     let printed = &folder.json("generate --save")["suites"][0];
     assert_eq!(each(&printed["tests"], "id"), json!(["T1", "T2"]));
     assert_eq!(each(&printed["tests"], "activities"), each(&suite(&folder)["tests"], "activities"));
+    let text = folder.run("generate --save --format text").stdout_has("\n2 tests, 2 steps: all 2");
+    text.never_says("existing").never_says("more goal");
 }
 
 #[test]

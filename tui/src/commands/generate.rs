@@ -50,14 +50,16 @@ pub(crate) struct Planned {
     pub(crate) subject: Subject,
     pub(crate) suite: Suite,
     reset_cost: u64,
-    /// The tests to write, unless they are just those that were added: a shard, or a whole saved suite.
+    /// How many tests the user has already, which are not written again. A saved suite is written whole.
+    pub(crate) existing: usize,
+    /// The tests of a shard.
     share: Option<Vec<Test>>,
 }
 
 impl Planned {
     /// The tests to write.
     pub(crate) fn tests(&self) -> &[Test] {
-        self.share.as_deref().unwrap_or(self.suite.added())
+        self.share.as_deref().unwrap_or(&self.suite.tests[self.existing..])
     }
 }
 
@@ -148,10 +150,11 @@ impl Args {
             (self.lengths.add_to(self.goals.settings()), self.destination.is_given());
         let saved = self.saving.run(&self.inputs, settings, has_results, console)?;
         let planned = saved.into_iter().map(|(subject, suite)| Planned {
-            share: Some(suite.tests.clone()),
             subject,
             suite,
             reset_cost: 0,
+            existing: 0,
+            share: None,
         });
         if has_results { self.destination.finish(planned.collect(), console) } else { Ok(()) }
     }
@@ -184,7 +187,7 @@ impl Args {
         let suite = progress::during(&doing, |work| plan::generate(subject.machine(), &options, given, work))
             .map_err(|error| Failure::new(format!("{}: {error}", subject.place())))?;
         console.report(subject.sources(), &subject.file.apply_levels(suite.faults.clone()));
-        Ok(Planned { subject, suite, reset_cost: options.reset_cost, share: None })
+        Ok(Planned { existing: suite.given, subject, suite, reset_cost: options.reset_cost, share: None })
     }
 }
 

@@ -13,7 +13,7 @@ pub(crate) fn write(out: &mut Output<'_>, results: &[Planned]) -> io::Result<()>
         if number > 0 {
             out.end_line()?;
         }
-        for comment in suite.notes.iter().chain([&suite::summary(suite)]) {
+        for comment in suite.notes.iter().chain([&suite::summary(suite, planned.existing)]) {
             writeln!(out, "# {}", printable(comment))?;
         }
         if results.len() > 1 || subject.has_siblings() {

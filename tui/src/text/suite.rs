@@ -36,7 +36,7 @@ fn write_one(out: &mut Output<'_>, planned: &Planned) -> io::Result<()> {
     }
     let mut steps = Steps::new(subject.machine(), tests);
     let mut is_met = vec![false; suite.goals.len()];
-    suite.tests.iter().take(suite.given).flat_map(Test::goals).for_each(|goal| is_met[goal] = true);
+    suite.tests.iter().take(planned.existing).flat_map(Test::goals).for_each(|goal| is_met[goal] = true);
     for test in tests {
         out.end_line()?;
         write_title(out, suite, test, &mut is_met)?;
@@ -45,7 +45,7 @@ fn write_one(out: &mut Output<'_>, planned: &Planned) -> io::Result<()> {
     goals::write_missed(out, subject, suite)?;
     write_notes(out, suite)?;
     let style = if suite.count(Status::Unknown) > 0 { DOUBTFUL } else { GOOD };
-    line(out, style, &summary(suite))
+    line(out, style, &summary(suite, planned.existing))
 }
 
 pub(super) fn write_notes(out: &mut Output<'_>, suite: &Suite) -> io::Result<()> {
@@ -79,21 +79,22 @@ pub(crate) fn size<'a>(tests: impl IntoIterator<Item = &'a Test>) -> String {
     format!("{}, {}", counted(count, "test"), counted(steps, "step"))
 }
 
-/// The size of a suite, what it covers, and how short it is known to be.
-pub(crate) fn summary(suite: &Suite) -> String {
-    let share = goals::share_covered(suite);
+/// The size of a suite beyond its `existing` tests, what it covers, and how short it is known to be.
+pub(crate) fn summary(suite: &Suite, existing: usize) -> String {
+    let (share, added) = (goals::share_covered(suite), &suite.tests[existing..]);
     if suite.goals.is_empty() {
         return format!("No tests: the model has {share}.");
     }
-    let size = match (size(suite.added()), counted(suite.given, "existing test")) {
-        (added, _) if suite.given == 0 => added,
-        (_, existing) if suite.added().is_empty() => format!("Nothing to add to {existing}"),
+    let size = match (size(added), counted(existing, "existing test")) {
+        (added, _) if existing == 0 => added,
+        (_, existing) if added.is_empty() => format!("Nothing to add to {existing}"),
         (added, existing) => format!("{added} added to {existing}"),
     };
     let has_reset_cost = suite.cost > suite.steps() as u64;
     let (cost, bound) = (HumanCount(suite.cost), HumanCount(suite.lower_bound));
     let verdict = match suite.criteria[..] {
-        _ if suite.added().is_empty() => String::new(),
+        // The bound takes the tests that were kept as given, so it says nothing of a saved suite as a whole.
+        _ if added.is_empty() || suite.given > existing => String::new(),
         [Criterion::Eventflow] => " One test a flow.".to_owned(),
         _ if suite.is_shortest() && has_reset_cost => format!(" Cost {cost}: the shortest possible."),
         _ if suite.is_shortest() => " The shortest possible.".to_owned(),

@@ -90,7 +90,7 @@ fn a_suite_that_is_not_proved_shortest_gives_its_bound() {
         options.reset_cost = reset_cost;
         let mut found = generate(&machine, &options, Vec::new(), &Work::default()).unwrap();
         found.lower_bound -= 1;
-        suite::summary(&found)
+        suite::summary(&found, found.given)
     };
     assert_eq!(unproved(0), "2 tests, 4 steps: all 3 transitions goals. No suite has fewer than 3 steps.");
     assert_eq!(

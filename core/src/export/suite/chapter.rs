@@ -98,6 +98,12 @@ impl<'a> Chapter<'a> {
             criteria.extend(suite.criteria.iter().map(|criterion| criterion.name()));
         }
         let steps = self.cases.iter().flat_map(|case| &case.rows).filter(|row| row.number > 0).count();
+        let mut size = format!("{}, {}", counted(self.cases.len(), "test"), counted(steps, "step"));
+        // `generate` counts the arrows of an activity, of which some have no row.
+        let arrows: usize = tests.iter().map(|test| test.walk().steps()).sum();
+        if arrows > steps {
+            size += &format!(" along {}", counted(arrows, "arrow"));
+        }
         let remark = match suite.tests.len().saturating_sub(tests.len()) {
             0 if suite.is_shortest() && suite.given == 0 => ", the shortest possible".to_owned(),
             0 => String::new(),
@@ -110,7 +116,7 @@ impl<'a> Chapter<'a> {
             }
         }
         vec![
-            ("Tests", format!("{}, {}{remark}", counted(self.cases.len(), "test"), counted(steps, "step"))),
+            ("Tests", size + &remark),
             ("Goals", goals),
             ("Criterion", criteria.join(", ")),
             ("Model", plain(&format!("{} in {file}", machine.model().name()))),
