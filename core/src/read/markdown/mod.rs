@@ -64,7 +64,7 @@ fn outline(page: Piece<'_>) -> Outline<'_> {
     let (mut block, mut heading) = (None, None);
     let mut taken = 0;
     let options = Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_HEADING_ATTRIBUTES;
-    let text = with_plain_line_ends(page.text);
+    let text = with_plain_blanks(page.text);
     for (event, range) in Parser::new_ext(&text, options).into_offset_iter() {
         match (event, &mut block, &mut heading) {
             (Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), ..) => {
@@ -94,13 +94,15 @@ fn outline(page: Piece<'_>) -> Outline<'_> {
     outline
 }
 
-/// Turns the blanks that end a line into spaces, because the parser lets no others follow a closing fence.
-/// No offset changes.
-fn with_plain_line_ends(page: &str) -> String {
+/// Turns the blanks that end a line or follow its `#` into spaces, because the parser lets no others follow a closing
+/// fence or the mark of a heading. No offset changes.
+fn with_plain_blanks(page: &str) -> String {
     let mut text = String::with_capacity(page.len());
     for line in page.split_inclusive('\n') {
         let (words, blanks) = line.split_at(line.trim_end().len());
-        text.push_str(words);
+        let (mark, rest) = words.split_at(words.len() - words.trim_start_matches('#').len());
+        let gap = if mark.is_empty() { 0 } else { rest.len() - rest.trim_start().len() };
+        text.extend([mark, &" ".repeat(gap), &rest[gap..]]);
         text.extend(blanks.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
     }
     text

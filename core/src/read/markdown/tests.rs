@@ -49,6 +49,7 @@ fn a_model_is_named_by_its_title_or_heading_or_file() {
         ("```mermaid\ngraph TD\nA\n```\n", "```mermaid\n---\ntitle: Pay-2\n---\ngraph TD\nA\n```\n");
     let page = format!("{plain}## *Log* `in` {{#id}}\n{plain}\nPay\n===\n{plain}{plain}{titled}");
     assert_eq!(names(&clean("page.md", &page)), ["page", "Log in", "Pay", "Pay-3", "Pay-2"]);
+    assert_eq!(names(&clean("page.md", &format!("##\u{a0}Log\u{a0}in\n{plain}"))), ["Log in"]);
 }
 
 #[test]
