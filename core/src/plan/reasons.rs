@@ -131,6 +131,11 @@ impl<'a> Reasons<'a> {
             (Some(from), Some(owner)) if model.node(from).kind == NodeKind::Initial => {
                 format!("{} is never entered by its initial arrow", machine.node_name(owner))
             }
+            (Some(from), None)
+                if model.node(from).kind == NodeKind::Initial && !self.is_entered.contains(&true) =>
+            {
+                "the model never comes to rest after its start".to_owned()
+            }
             (Some(from), _) => format!("it follows {}, which cannot be reached", machine.node_name(from)),
             (None, Some(owner))
                 if model

@@ -119,6 +119,12 @@ fn endless_eventless_arrows_are_a_located_fault() {
 }
 
 #[test]
+fn a_start_that_never_ends_is_the_reason_for_its_first_state() {
+    let found = suite(&scxml(r#"<state id="a"><transition target="a"/></state>"#), States);
+    assert_eq!(found.goals[0].reason.as_deref(), Some("the model never comes to rest after its start"));
+}
+
+#[test]
 fn the_detailed_timer_has_its_known_optima() {
     let machine =
         Machine::new(model("timer.puml", include_str!("../../../../examples/vcr/timer-detailed.puml")));
