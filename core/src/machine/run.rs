@@ -27,6 +27,8 @@ pub(crate) enum Gap {
     Sampled(VarId),
     Unsolved,
     TooManyWays,
+    /// A loop within a step was left although another round could have led to something new.
+    Rounds,
     /// With the variable whose values are the cause, if one is.
     TooManyStates(Option<VarId>),
     Fault,
@@ -45,6 +47,10 @@ impl Gap {
             }
             Self::Unsolved => "a guard is too hard to solve; simplify it or narrow its inputs".to_owned(),
             Self::TooManyWays => format!("one event can go more than {WAYS} ways, and not all were tried"),
+            Self::Rounds => {
+                "a loop that needs no event is not run again and again within one step; put a state and an event in it"
+                    .to_owned()
+            }
             Self::TooManyStates(Some(variable)) => format!(
                 "the search ended while `{}` was still taking new values; bound it with a guard, or raise --max-states",
                 name(variable)
@@ -65,6 +71,8 @@ impl Gap {
 pub(crate) struct Report {
     pub(crate) faults: Vec<Diagnostic>,
     pub(crate) gap: Option<Gap>,
+    /// Whether a loop within a step was left early. That hides sequences of arrows, even where it hides no state.
+    pub(crate) cuts_loop: bool,
     /// Each guarded choice with a configuration that came to it, if the lens notes them.
     pub(crate) choices: IndexSet<(NodeId, Config), FxBuildHasher>,
 }
@@ -83,6 +91,7 @@ impl Report {
 
     pub(crate) fn absorb(&mut self, other: Self) {
         self.gap = self.gap.or(other.gap);
+        self.cuts_loop |= other.cuts_loop;
         other.faults.into_iter().for_each(|fault| self.note(fault));
     }
 }

@@ -13,6 +13,15 @@ use crate::work::{Cancelled, Work};
 /// How many variables are each looked at alone, to settle what a search of them all could not.
 const LONE_VARIABLES: usize = 8;
 
+fn explore(machine: &Machine, goals: &Goals, search: &Search<'_>) -> Result<Space<Recall>, Cancelled> {
+    let mut space = Space::explore(machine, goals, search)?;
+    let is_sequence = |subject: &Subject| matches!(subject, Subject::Path { links, .. } if links.len() > 1);
+    if space.report.cuts_loop && goals.list.iter().any(|goal| is_sequence(&goal.subject)) {
+        space.report.gap.get_or_insert(Gap::Rounds);
+    }
+    Ok(space)
+}
+
 /// A model explored with an eye on some goals.
 pub(crate) struct Survey<'a> {
     machine: &'a Machine,
@@ -44,7 +53,7 @@ impl<'a> Survey<'a> {
     ) -> Result<Self, Cancelled> {
         let turns = Turns::fitting(machine, goals.are_local());
         let max_states = selection.state_bound(machine, goals.list.len() + goals.paths.len());
-        let space = Space::explore(machine, goals, &Search { lens, turns: &turns, max_states, work })?;
+        let space = explore(machine, goals, &Search { lens, turns: &turns, max_states, work })?;
         Ok(Self { machine, goals, turns, max_states, met: space.met(goals.list.len()), space })
     }
 
@@ -66,7 +75,7 @@ impl<'a> Survey<'a> {
     fn coarser(&self, lens: Lens, work: &Work) -> Result<Option<Space<Recall>>, Cancelled> {
         let lens = lens.probing(self.goals.criteria.contains(&Criterion::Boundaries));
         let search = Search { lens: &lens, turns: &self.turns, max_states: self.max_states, work };
-        let space = Space::explore(self.machine, self.goals, &search)?;
+        let space = explore(self.machine, self.goals, &search)?;
         Ok(space.report.gap.is_none().then_some(space))
     }
 

@@ -1,6 +1,7 @@
 //! A state chart, run to completion by the W3C SCXML algorithm.
 
 mod enter;
+mod rounds;
 mod select;
 mod transit;
 
@@ -187,14 +188,14 @@ impl Run<'_, '_> {
 
     fn run_to_completion(&mut self) -> Outcome {
         let shape = &self.machine.shape;
-        let mut passed = FxHashSet::default();
+        let mut rounds = rounds::Rounds::default();
         for _ in 0..ROUNDS {
             let chosen =
                 if shape.is_executable() { self.next_of_program()? } else { self.next_of_drawing()? };
             if chosen.is_empty() {
                 return Ok(());
             }
-            if self.goes_round(&chosen, &mut passed) {
+            if self.goes_round(&chosen, &mut rounds) {
                 return Err(Blocked);
             }
             self.mark(Mark::Then);
@@ -205,22 +206,6 @@ impl Run<'_, '_> {
             format!("this step never ends: arrows go on firing by themselves, {ROUNDS} times and more");
         self.attempt.report.fault(span, message);
         Err(Blocked)
-    }
-
-    /// Whether firing `chosen` would go round a loop within the step for nothing new. An arrow that is a free choice
-    /// is taken once at most, and any other once from each configuration.
-    fn goes_round(&self, chosen: &[Transition], passed: &mut FxHashSet<(EdgeId, Option<Config>)>) -> bool {
-        let (shape, edge) = (&self.machine.shape, chosen[0][0]);
-        if shape.is_executable() {
-            let is_open =
-                self.attempt.lens.sees_control_only && self.raised.is_empty() && self.sent.is_empty();
-            return is_open && !passed.insert((edge, Some(self.config.clone())));
-        }
-        let source = shape.model.edge(edge).from;
-        let is_free = shape.outgoing(source).len() > 1
-            && !shape.forks(source)
-            && self.machine.program.guard_expr(edge).is_none();
-        !passed.insert((edge, (!is_free).then(|| self.config.clone())))
     }
 
     /// Arrows with no event first, then those for raised events, then those for events that the chart sent itself.

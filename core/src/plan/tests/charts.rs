@@ -193,6 +193,37 @@ fn a_free_loop_through_a_choice_is_taken_once_in_a_step() {
 }
 
 #[test]
+fn a_loop_within_a_step_can_be_left_by_the_way_that_it_came() {
+    let machine = plantuml(
+        "state j <<junction>>\nstate c <<choice>>\n[*] --> A\nA --> j : go\nj --> c\nc --> j : [busy]\nc --> B : [free]",
+    );
+    for criterion in [Transitions, Criterion::TransitionPairs] {
+        let found = suite(&machine, criterion);
+        assert_eq!(found.count(Status::Covered), found.goals.len(), "{criterion:?}");
+    }
+}
+
+#[test]
+fn what_needs_more_rounds_within_a_step_is_unknown_and_not_infeasible() {
+    let choice = "state c <<choice>>\n[*] --> A\nA --> c : go\nc --> c : [busy] / n++\nc --> B : [free]";
+    let counted = plantuml(&format!("' @var n: int = 0\n{choice}\nB --> C : next [n == 3]"));
+    for found in [suite(&counted, Transitions), suite(&plantuml(choice), Criterion::TransitionPairs)] {
+        assert_eq!([Status::Unknown, Status::Infeasible].map(|status| found.count(status)), [1, 0]);
+    }
+}
+
+#[test]
+fn a_loop_on_a_condition_that_cannot_be_read_is_run_once_and_is_no_fault() {
+    let machine = scxml(
+        r#"<state id="idle"><transition event="go" target="a"/></state>
+        <state id="a"><transition cond="queue.hasNext()" target="a"/><transition target="idle"/></state>"#,
+    );
+    let found = suite(&machine, Transitions);
+    assert_eq!(found.tests[0].walk().moves().iter().flat_map(|taken| taken.edges()).count(), 3);
+    assert_eq!((found.count(Status::Covered), found.faults.len()), (3, 0));
+}
+
+#[test]
 fn a_line_in_a_state_that_assigns_a_variable_runs() {
     let lines = "[*] --> A\nA : do/m += 1\nA : tick [n < 2] / n++\nA : help / show n\nA --> B : go [n == 2 && m == 1]";
     let (n, m) = ("@var n: int = 0", "@var m: int = 0");
