@@ -102,7 +102,13 @@ impl Walk {
                 .collect(),
             ..StepText::default()
         };
-        step.marks.iter().for_each(|&mark| text.add_mark(machine, mark));
+        // Arrows that fire at once share a condition. One that comes up again later is asked again.
+        let mut conditions = Vec::new();
+        for hop in step.hops() {
+            hop.iter().for_each(|&mark| text.add_mark(machine, mark));
+            conditions.append(&mut text.conditions);
+        }
+        text.conditions = conditions;
         for ((at, variable), value) in
             program.scope.variables().iter().enumerate().zip(&current.after.memory().values)
         {

@@ -101,7 +101,8 @@ pub(crate) fn summary(suite: &Suite, existing: usize) -> String {
         [Criterion::BasicPaths] => " One test a path.".to_owned(),
         _ if has_reset_cost => format!(" Cost {cost}; no suite costs less than {bound}."),
         _ => {
-            format!(" No suite has fewer than {bound} steps{}.", if suite.given > 0 { " in all" } else { "" })
+            let steps = counted(suite.lower_bound as usize, "step");
+            format!(" No suite has fewer than {steps}{}.", if suite.given > 0 { " in all" } else { "" })
         }
     };
     format!("{size}: {share}.{verdict}")

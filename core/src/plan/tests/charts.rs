@@ -204,6 +204,18 @@ fn a_loop_within_a_step_can_be_left_by_the_way_that_it_came() {
 }
 
 #[test]
+fn a_condition_is_listed_each_time_that_a_step_asks_it() {
+    let machine = plantuml(
+        "state c <<choice>>\nstate d <<choice>>\n[*] --> A\nA --> c : go\nc --> d : [key]\nc --> B : [none]\n\
+         d --> B : [key]\nd --> A : [none]",
+    );
+    let found = suite(&machine, Transitions);
+    let walks = found.tests.iter().map(|test| test.walk());
+    let mut steps = walks.flat_map(|walk| (1..=walk.steps()).map(|at| walk.step_text(&machine, at)));
+    assert!(steps.any(|step| step.conditions == ["key", "key"]));
+}
+
+#[test]
 fn what_needs_more_rounds_within_a_step_is_unknown_and_not_infeasible() {
     let choice = "state c <<choice>>\n[*] --> A\nA --> c : go\nc --> c : [busy] / n++\nc --> B : [free]";
     let counted = plantuml(&format!("' @var n: int = 0\n{choice}\nB --> C : next [n == 3]"));
