@@ -4,13 +4,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Transition;
 use crate::machine::run::{Gap, Run};
-use crate::machine::step::Config;
+use crate::machine::step::{Config, Mark};
 use crate::model::EdgeId;
+
+/// How often a program may pass by a way out that is a free choice. Each time is another way for the step to go.
+const PASSES: usize = 200;
 
 /// What has fired by itself so far in a step.
 #[derive(Default)]
 pub(super) struct Rounds {
     arrows: FxHashSet<EdgeId>,
+    passes: usize,
     /// By arrow, and unless it is a free choice by configuration: how many arrows were known when it last fired, and
     /// from what.
     last: FxHashMap<(EdgeId, Option<Config>), (usize, Config)>,
@@ -23,10 +27,17 @@ impl Run<'_, '_> {
         rounds.arrows.extend(chosen.iter().flatten());
         let free = chosen.iter().map(|transition| transition[0]).find(|&edge| self.is_free(edge));
         let has_queue = !self.raised.is_empty() || !self.sent.is_empty();
-        // A program that loops by itself is at fault, which is reported once its rounds run out.
-        let is_open = self.attempt.lens.sees_control_only && !has_queue;
-        if free.is_none() && self.machine.shape.is_executable() && !is_open {
-            return false;
+        if free.is_none() && self.machine.shape.is_executable() {
+            let has_passed = self.has_passed_a_free_choice();
+            rounds.passes += usize::from(has_passed);
+            if rounds.passes > PASSES {
+                self.attempt.report.gap.get_or_insert(Gap::Rounds);
+                return true;
+            }
+            // A program that loops by itself is at fault, which is reported once its rounds run out.
+            if has_queue || !(has_passed || self.attempt.lens.sees_control_only) {
+                return false;
+            }
         }
         let key = (free.unwrap_or(chosen[0][0]), free.is_none().then(|| self.config.clone()));
         match rounds.last.insert(key, (rounds.arrows.len(), self.config.clone())) {
@@ -39,6 +50,11 @@ impl Run<'_, '_> {
             }
             _ => false,
         }
+    }
+
+    fn has_passed_a_free_choice(&self) -> bool {
+        let mut latest = self.step.marks.iter().rev().take_while(|&&mark| mark != Mark::Then);
+        latest.any(|&mark| matches!(mark, Mark::Declined(edge) if self.is_free(edge)))
     }
 
     fn is_free(&self, edge: EdgeId) -> bool {

@@ -236,6 +236,20 @@ fn a_loop_on_a_condition_that_cannot_be_read_is_run_once_and_is_no_fault() {
 }
 
 #[test]
+fn a_loop_that_only_an_unread_condition_ends_is_no_fault() {
+    for (limit, guard) in [("", ""), (r#"<transition cond="i == 20" target="idle"/>"#, "i &lt; 20")] {
+        let machine = scxml(&format!(
+            r#"<datamodel><data id="i" expr="0"/></datamodel>
+            <state id="idle"><transition event="go" target="a"/></state>
+            <state id="a"><transition cond="queue.isEmpty()" target="done"/>{limit}
+            <transition cond="{guard}"><assign location="i" expr="i + 1"/></transition></state><state id="done"/>"#,
+        ));
+        let found = suite(&machine, Transitions);
+        assert_eq!((found.count(Status::Covered), found.faults.len()), (found.goals.len(), 0), "{limit}");
+    }
+}
+
+#[test]
 fn a_line_in_a_state_that_assigns_a_variable_runs() {
     let lines = "[*] --> A\nA : do/m += 1\nA : tick [n < 2] / n++\nA : help / show n\nA --> B : go [n == 2 && m == 1]";
     let (n, m) = ("@var n: int = 0", "@var m: int = 0");
