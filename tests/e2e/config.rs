@@ -56,3 +56,11 @@ fn a_fault_in_the_config_is_shown_once_and_stops_generation() {
         json!(["waypath.toml"])
     );
 }
+
+#[test]
+fn a_no_break_space_is_named_as_the_cause_only_in_its_own_line() {
+    let run =
+        |config: &str| Folder::with("waypath.toml", config).and("m.puml", DOOR).run("generate").exits(1);
+    run("depth = 1\nlimit\u{a0}= 2\n").stderr_has("waypath.toml:2:").stderr_has("no-break space");
+    run("# a\u{a0}b\nlimit 2\n").stderr_has("waypath.toml:2:").never_says("no-break space");
+}

@@ -6,6 +6,9 @@ use waypath_tests::{Folder, Run};
 
 use crate::models::{BROKEN, DOOR, chain};
 
+/// An earlier result, which waypath may replace.
+const OLD: &str = "{\"format_version\": 1}";
+
 #[test]
 fn a_file_gets_what_standard_output_would() {
     let folder = Folder::with("m.puml", DOOR);
@@ -38,7 +41,7 @@ fn an_input_is_never_overwritten() {
 
 #[test]
 fn a_file_that_cannot_be_written_is_exit_code_2() {
-    let folder = Folder::with("m.puml", DOOR).and("kept", "");
+    let folder = Folder::with("m.puml", DOOR).and("kept", OLD);
     folder
         .run("generate m.puml -o no/out")
         .exits(2)
@@ -47,7 +50,7 @@ fn a_file_that_cannot_be_written_is_exit_code_2() {
     permissions.set_readonly(true);
     std::fs::set_permissions(folder.join("kept"), permissions).unwrap();
     folder.run("generate m.puml -o kept").exits(2).stderr_is("error: cannot write kept: it is read-only\n");
-    assert_eq!((folder.read("kept"), folder.names().len()), (String::new(), 2));
+    assert_eq!((folder.read("kept"), folder.names().len()), (OLD.to_owned(), 2));
 }
 
 #[cfg(unix)]
@@ -56,13 +59,13 @@ fn a_file_is_replaced_in_one_step_and_keeps_its_links_and_mode() {
     use std::fs::{self, File, Permissions};
     use std::os::unix::fs::{PermissionsExt, symlink};
 
-    let folder = Folder::with("m.puml", DOOR).and("real", "");
+    let folder = Folder::with("m.puml", DOOR).and("real", OLD);
     let mode = |name| fs::metadata(folder.join(name)).unwrap().permissions().mode() & 0o777;
     fs::set_permissions(folder.join("real"), Permissions::from_mode(0o640)).unwrap();
     symlink("real", folder.join("link")).unwrap();
     let reader = File::open(folder.join("real")).unwrap();
     folder.run("generate m.puml -o link").succeeds();
-    assert_eq!(std::io::read_to_string(reader).unwrap(), "");
+    assert_eq!(std::io::read_to_string(reader).unwrap(), OLD);
     assert!(folder.join("link").is_symlink() && folder.read("real").contains("T1"));
     folder.run("generate m.puml -o new").succeeds();
     assert_eq!([mode("real"), mode("new")], [0o640, mode("m.puml")]);
