@@ -146,14 +146,8 @@ impl Reader<'_> {
             Ok(table) => table,
             Err(error) => {
                 let range = error.span().unwrap_or_default();
-                let line = self
-                    .file
-                    .text
-                    .get(..range.start)
-                    .and_then(|before| before.rfind('\n'))
-                    .map_or(0, |end| end + 1);
-                let has_odd_space =
-                    self.file.text[line..].lines().next().is_some_and(|line| line.contains('\u{a0}'));
+                let line = self.file.lines().take_while(|line| line.span.range().start <= range.start).last();
+                let has_odd_space = line.is_some_and(|line| line.text.contains('\u{a0}'));
                 let cause =
                     if has_odd_space { ": TOML does not take the no-break space in this line" } else { "" };
                 return self.report(range, format!("{}{cause}", error.message()));

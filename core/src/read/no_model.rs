@@ -18,7 +18,7 @@ const XML_FORMATS: &[(&str, &[&str])] = &[
 
 /// The diagnostic for a file that no reader need look at.
 pub(super) fn unreadable(file: Piece<'_>) -> Option<Diagnostic> {
-    let at_start = |message| Diagnostic::new(Code::NoModel, file.slice(0..0).span, message);
+    let at_start = |message| Diagnostic::new(Code::NoModel, file.span.at_start(), message);
     if file.text.trim().is_empty() {
         return Some(at_start("the file is empty").with_help(HOW_TO_BEGIN));
     }

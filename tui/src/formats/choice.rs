@@ -1,7 +1,7 @@
 //! Which format a command writes: one of its own, or one of the exports of a suite.
 
+use std::io;
 use std::path::Path;
-use std::{fs, io};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use waypath_core::export::suite;
@@ -87,15 +87,6 @@ impl<T: Report> Choice<T> {
 
     pub(super) fn is_binary(self) -> bool {
         matches!(self, Self::Suite(format, _) if format.is_binary)
-    }
-
-    pub(super) fn may_replace(self, path: &Path) -> bool {
-        let is_spare = |old: Vec<u8>| {
-            old.is_empty()
-                || crate::saving::is_export(&old)
-                || ownership::may_replace(path, &old, self.name())
-        };
-        !path.is_file() || fs::read(path).is_ok_and(is_spare)
     }
 
     /// Writes what a later run can know as its own.

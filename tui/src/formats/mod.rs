@@ -76,7 +76,7 @@ impl<T: Report> Destination<T> {
             None => output::to_stdout(|out| choice.write(out, reports)),
             // The last good results are worth more than none.
             Some(_) if reports.is_empty() && !console.is_clean() => Ok(()),
-            Some(path) if !choice.may_replace(path) => Err(Failure::new(format!(
+            Some(path) if !ownership::may_replace(path, choice.name()) => Err(Failure::new(format!(
                 "{} is not as waypath wrote it, so it is not overwritten",
                 path.display()
             ))

@@ -1,13 +1,13 @@
 //! Telling the files that a command wrote in one of its own formats from other people's.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+use waypath_core::export::suite::seal_of;
+
 use crate::output::Output;
 use crate::saving;
-
-const SEAL: &str =
-    "Written by waypath, which replaces this file only as long as nobody has edited it. Checksum";
 
 /// The formats that people write too, each with what opens and what closes a comment.
 const COMMENTS: &[(&str, &str, &str)] = &[
@@ -24,13 +24,6 @@ const COMMENTS: &[(&str, &str, &str)] = &[
 
 /// What is among the first bytes of each other format that can be known.
 const MARKS: &[&str] = &["\"format_version\"", "sarif-2.1.0", "Node,Activity,Predicate,Model"];
-
-/// Line ends do not count, because git changes them on checkout.
-fn checksum(body: &[u8]) -> String {
-    let mut sum = crc32fast::Hasher::new();
-    body.split(|&byte| byte == b'\r').for_each(|part| sum.update(part));
-    format!("{SEAL} {:08x}", sum.finalize())
-}
 
 /// Adds a last line with a checksum, where `format` has comments. Mermaid's front matter leaves no room for a first.
 pub(super) fn write_sealed(
@@ -49,7 +42,7 @@ pub(super) fn write_sealed(
         body.push(b'\n');
     }
     out.write_all(&body)?;
-    if is_count(&body) { Ok(()) } else { writeln!(out, "{open}{}{close}", checksum(&body)) }
+    if is_count(&body) { Ok(()) } else { writeln!(out, "{open}{}{close}", seal_of(&body)) }
 }
 
 /// `paths --count` promises a bare number.
@@ -59,14 +52,18 @@ fn is_count(bytes: &[u8]) -> bool {
 
 fn is_sealed(bytes: &[u8]) -> bool {
     let start = bytes.trim_ascii_end().iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-    String::from_utf8_lossy(&bytes[start..]).contains(&checksum(&bytes[..start]))
+    String::from_utf8_lossy(&bytes[start..]).contains(&seal_of(&bytes[..start]))
 }
 
-/// Whether the file at `path`, which holds `old`, may give way to one in `format`.
-pub(super) fn may_replace(path: &Path, old: &[u8], format: &str) -> bool {
+/// Whether what is at `path` may give way to a file in `format`.
+pub(super) fn may_replace(path: &Path, format: &str) -> bool {
+    !path.is_file() || fs::read(path).is_ok_and(|old| old.is_empty() || is_ours(path, &old, format))
+}
+
+fn is_ours(path: &Path, old: &[u8], format: &str) -> bool {
     let head = String::from_utf8_lossy(&old[..old.len().min(200)]);
     // Only `--save` knows how to keep the ids of a saved suite.
     let is_saved = saving::is_saved_suite(path) && String::from_utf8_lossy(old).contains("\"saved\"");
     let is_marked = MARKS.iter().any(|mark| head.contains(mark)) && !is_saved;
-    is_sealed(old) || is_marked || format == "text" && is_count(old)
+    saving::is_export(old) || is_sealed(old) || is_marked || format == "text" && is_count(old)
 }

@@ -15,6 +15,8 @@ mod workbook;
 use std::io::{self, Write};
 use std::path::Path;
 
+pub use seal::seal_of;
+
 use crate::machine::Machine;
 use crate::plan::{Suite, Test};
 use crate::source::{FileId, Sources};

@@ -8,11 +8,16 @@ const WORDS: &str =
 /// What opens and what closes a comment.
 pub(super) type Comment = (&'static str, &'static str);
 
-/// Line ends do not count, because git changes them on checkout.
-fn first_line((open, close): Comment, body: &[u8]) -> String {
+/// The words of the comment by which waypath knows `body` as its own. Line ends do not count, because git changes
+/// them on checkout.
+pub fn seal_of(body: &[u8]) -> String {
     let mut sum = crc32fast::Hasher::new();
     body.split(|&byte| byte == b'\r').for_each(|part| sum.update(part));
-    format!("{open}{WORDS} {:08x}{close}", sum.finalize())
+    format!("{WORDS} {:08x}", sum.finalize())
+}
+
+fn first_line((open, close): Comment, body: &[u8]) -> String {
+    format!("{open}{}{close}", seal_of(body))
 }
 
 pub(super) fn write(out: &mut dyn Write, comment: Comment, body: &[u8]) -> io::Result<()> {
