@@ -1,5 +1,6 @@
-//! Maximum flow from nodes with a surplus to nodes with a shortage, on arcs without capacities (Dinic's method).
+//! Maximum flow from nodes with a surplus to nodes with a shortage, on arcs without capacities (push-relabel).
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::budget::Budget;
@@ -8,8 +9,6 @@ use crate::internal::work::Cancelled;
 
 /// The capacity that stands for no limit. The residual capacities of an arc's two halves add up to it.
 const UNLIMITED: u32 = u32::MAX;
-/// A node that is relabelled by more levels than this is likely cut off, and waits for the next round.
-const MAX_RELABEL: u32 = 30;
 
 /// What a node with this surplus has to give (`OUT`) or to take.
 pub(super) fn need<const OUT: bool>(surplus: i64) -> i64 {
@@ -24,9 +23,9 @@ struct Half {
 }
 
 impl Half {
-    /// Whether flow can go out along this half (`OUT`), or come in against it.
-    fn is_open<const OUT: bool>(self) -> bool {
-        self.capacity != if OUT { 0 } else { UNLIMITED }
+    /// How much more flow can go out along this half (`OUT`), or come in against it.
+    fn room<const OUT: bool>(self) -> u32 {
+        if OUT { self.capacity } else { UNLIMITED - self.capacity }
     }
 }
 
@@ -78,7 +77,7 @@ impl Residual {
     pub(super) fn neighbours<const OUT: bool>(&self, node: u32) -> impl Iterator<Item = u32> {
         self.halves[self.places(node as usize)]
             .iter()
-            .filter(|half| half.is_open::<OUT>())
+            .filter(|half| half.room::<OUT>() > 0)
             .map(|half| half.to)
     }
 
@@ -86,30 +85,33 @@ impl Residual {
         self.starts[node] as usize..self.starts[node + 1] as usize
     }
 
-    /// Evens out as much of `surplus` as the arcs allow.
-    pub(super) fn fill(
+    /// Evens out as much of `surplus` as the arcs allow. What cannot be evened out may be left at other nodes.
+    ///
+    /// With `OUT` each shortage moves towards a surplus, and otherwise each surplus towards a shortage.
+    pub(super) fn fill<const OUT: bool>(
         &mut self,
         surplus: &mut [i64],
-        mut from_surplus: bool,
         budget: &mut Budget,
     ) -> Result<(), Cancelled> {
-        while if from_surplus {
-            self.blocking_flow::<true>(surplus, budget)?
-        } else {
-            self.blocking_flow::<false>(surplus, budget)?
-        } {
-            from_surplus = !from_surplus;
+        loop {
+            let (mut order, looked_at) = self.relabel_all::<OUT>(surplus);
+            budget.spend(looked_at)?;
+            if order.iter().all(|&node| need::<OUT>(surplus[node as usize]) >= 0) {
+                return Ok(());
+            }
+            // The farthest nodes go first, so that what shares a path moves together.
+            order.reverse();
+            let (mut active, mut spare_work) = (VecDeque::from(order), looked_at / 4);
+            while let Some(node) = active.pop_front() {
+                self.discharge::<OUT>(surplus, node as usize, &mut active, &mut spare_work);
+            }
+            budget.spend(looked_at / 2)?;
         }
-        Ok(())
     }
 
-    /// One round. It gives each node its distance in arcs from a surplus (`OUT`) or a shortage, and then balances
-    /// each node of the other kind. False if it reaches none.
-    fn blocking_flow<const OUT: bool>(
-        &mut self,
-        surplus: &mut [i64],
-        budget: &mut Budget,
-    ) -> Result<bool, Cancelled> {
+    /// Gives each node its distance in arcs from a surplus (`OUT`) or a shortage. Returns the nodes that have one,
+    /// the nearest first, and the work done.
+    fn relabel_all<const OUT: bool>(&mut self, surplus: &[i64]) -> (Vec<u32>, usize) {
         self.levels.fill(NONE);
         self.cursors.copy_from_slice(&self.starts);
         let count = surplus.len();
@@ -127,82 +129,53 @@ impl Residual {
             looked_at += places.len();
             for half in &self.halves[places] {
                 let known = &mut self.levels[half.to as usize];
-                let is_new = half.is_open::<OUT>() & (*known == NONE);
+                let is_new = (half.room::<OUT>() > 0) & (*known == NONE);
                 *known = std::hint::select_unpredictable(is_new, level, *known);
                 order[queued] = half.to;
                 queued += usize::from(is_new);
             }
         }
         order.truncate(queued);
-        budget.spend(looked_at)?;
-        order.retain(|&node| need::<OUT>(surplus[node as usize]) < 0);
-        let mut path = Vec::new();
-        let mut spare_work = looked_at * 3 / 2;
-        let order: Vec<_> =
-            order.iter().map(|&node| (node, self.levels[node as usize] + MAX_RELABEL)).collect();
-        for &(node, top) in &order {
-            budget.spend(self.balance::<OUT>(surplus, node as usize, top, &mut spare_work, &mut path))?;
-        }
-        Ok(!order.is_empty())
+        (order, looked_at)
     }
 
-    /// Balances `start` along paths that go down the levels, and returns the work done. While there is `spare_work`,
-    /// a node with no way down is relabelled above its lowest neighbour, which saves many rounds.
-    fn balance<const OUT: bool>(
+    /// Passes on what `node` has too little (`OUT`) or too much of to nodes on lower levels. While there is
+    /// `spare_work`, a node with no way down is relabelled above its lowest neighbour, which saves many rounds.
+    fn discharge<const OUT: bool>(
         &mut self,
         surplus: &mut [i64],
-        start: usize,
-        top: u32,
+        node: usize,
+        active: &mut VecDeque<u32>,
         spare_work: &mut usize,
-        path: &mut Vec<usize>,
-    ) -> usize {
-        path.clear();
-        let mut moves = 0;
-        while need::<OUT>(surplus[start]) < 0 && self.levels[start] <= top {
-            moves += 1;
-            let node = path.last().map_or(start, |&half| self.halves[half].to as usize);
-            if self.levels[node] == 0 && need::<OUT>(surplus[node]) > 0 {
-                self.augment::<OUT>(surplus, start, node, path);
-                path.clear();
-                continue;
-            }
+    ) {
+        let room = |half: Half| UNLIMITED - half.room::<OUT>();
+        while need::<OUT>(surplus[node]) < 0 {
             let (places, level) = (self.places(node), self.levels[node]);
             let level_beyond = |place: usize| {
                 let half = self.halves[place];
-                let is_open = if OUT { half.is_open::<false>() } else { half.is_open::<true>() };
-                if is_open { self.levels[half.to as usize] } else { NONE }
+                if room(half) > 0 { self.levels[half.to as usize] } else { NONE }
             };
             let mut untried = self.cursors[node] as usize..places.end;
-            if let Some(place) = untried.find(|&place| level_beyond(place) < level) {
-                self.cursors[node] = place as u32;
-                path.push(place);
-            } else {
-                let degree = places.len();
-                let lowest = if *spare_work > degree { places.map(level_beyond).min() } else { None };
-                *spare_work = spare_work.saturating_sub(degree);
-                self.levels[node] = lowest.map_or(NONE, |lowest| lowest.saturating_add(1));
-                self.cursors[node] = self.starts[node];
-                path.pop();
-            }
-        }
-        moves
-    }
-
-    /// Sends flow against `path` (`OUT`) or along it.
-    fn augment<const OUT: bool>(&mut self, surplus: &mut [i64], start: usize, end: usize, path: &[usize]) {
-        let capacities = path.iter().map(|&half| self.halves[half].capacity);
-        let wanted = need::<OUT>(surplus[end]).min(-need::<OUT>(surplus[start]));
-        let amount = capacities
-            .map(|capacity| i64::from(if OUT { UNLIMITED - capacity } else { capacity }))
-            .fold(wanted, i64::min);
-        for &half in path {
-            let twin = self.twins[half] as usize;
-            let (with, against) = if OUT { (twin, half) } else { (half, twin) };
+            let Some(place) = untried.find(|&place| level_beyond(place) < level) else {
+                self.cursors[node] = places.end as u32;
+                let Some(left) = spare_work.checked_sub(places.len()) else { return };
+                let Some(above) = places.map(level_beyond).min().and_then(|it| it.checked_add(1)) else {
+                    return;
+                };
+                (self.levels[node], self.cursors[node], *spare_work) = (above, self.starts[node], left);
+                continue;
+            };
+            self.cursors[node] = place as u32;
+            let (half, twin) = (self.halves[place], self.twins[place] as usize);
+            let amount = i64::from(room(half)).min(-need::<OUT>(surplus[node]));
+            let (with, against) = if OUT { (twin, place) } else { (place, twin) };
             self.halves[with].capacity -= amount as u32;
             self.halves[against].capacity += amount as u32;
+            if (0..amount).contains(&need::<OUT>(surplus[half.to as usize])) {
+                active.push_back(half.to);
+            }
+            surplus[node] += need::<OUT>(amount);
+            surplus[half.to as usize] -= need::<OUT>(amount);
         }
-        let (giver, taker) = if OUT { (end, start) } else { (start, end) };
-        surplus[giver] -= amount;
-        surplus[taker] += amount;
     }
 }

@@ -62,11 +62,18 @@ impl Flow {
     /// Moves as much flow off `arc` as can be moved at no cost. This ends the search.
     pub(super) fn minimise_on(&mut self, arc: usize, budget: &mut Budget) -> Result<(), Cancelled> {
         let (FlowArc { from, to, .. }, amount) = (self.arcs[arc], i64::from(self.amounts[arc]));
+        if amount == 0 {
+            return Ok(());
+        }
         (self.surplus[from as usize], self.surplus[to as usize]) = (amount, -amount);
         let mut others = self.tight_arcs();
         others.retain(|&other| other as usize != arc);
-        self.fill(&others, true, budget)?;
-        self.amounts[arc] = self.surplus[from as usize] as u32;
+        self.fill(&others, false, budget)?;
+        // What found no other way returns to the tail, and stays on the arc.
+        let left = -std::mem::take(&mut self.surplus[to as usize]);
+        self.surplus[from as usize] -= left;
+        self.fill(&others, false, budget)?;
+        self.amounts[arc] = left as u32;
         Ok(())
     }
 
@@ -124,7 +131,8 @@ impl Flow {
             (from, to, self.amounts[id as usize])
         };
         let mut residual = Residual::new(self.surplus.len(), arcs.iter().map(with_flow));
-        residual.fill(&mut self.surplus, from_surplus, budget)?;
+        let fill = if from_surplus { Residual::fill::<true> } else { Residual::fill::<false> };
+        fill(&mut residual, &mut self.surplus, budget)?;
         arcs.iter().zip(residual.amounts()).for_each(|(&id, amount)| self.amounts[id as usize] = amount);
         Ok(residual)
     }

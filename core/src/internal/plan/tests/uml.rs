@@ -125,7 +125,7 @@ fn terminate_stops_every_region() {
     );
     assert_eq!(expected(&machine, "kill")[1], "In X");
     assert_eq!(simulate(&machine, &["kill", "stop", "c"].map(str::to_owned)).refused.len(), 2);
-    check(&machine, Criterion::States, &["c kill", "stop"]);
+    check(&machine, Criterion::States, &["c stop", "kill"]);
 }
 
 #[test]
