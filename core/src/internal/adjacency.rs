@@ -14,7 +14,7 @@ impl<T> Default for Lists<T> {
     }
 }
 
-impl<T: Copy + Default> Lists<T> {
+impl<T: Copy> Lists<T> {
     /// Groups `(list, item)` pairs into `count` lists, keeping their order.
     pub(crate) fn group(count: usize, pairs: impl Iterator<Item = (u32, T)> + Clone) -> Self {
         let mut starts = vec![0; count + 2];
@@ -22,7 +22,8 @@ impl<T: Copy + Default> Lists<T> {
         for list in 2..starts.len() {
             starts[list] += starts[list - 1];
         }
-        let mut items = vec![T::default(); starts[count + 1] as usize];
+        let filler = pairs.clone().next().map(|(_, item)| item);
+        let mut items = filler.map_or_else(Vec::new, |item| vec![item; starts[count + 1] as usize]);
         pairs.for_each(|(list, item)| {
             let next = &mut starts[list as usize + 1];
             items[*next as usize] = item;
@@ -36,6 +37,10 @@ impl<T: Copy + Default> Lists<T> {
     pub(crate) fn push_with(&mut self, fill: impl FnOnce(&mut Vec<T>)) {
         fill(&mut self.items);
         self.starts.push(self.items.len() as u32);
+    }
+
+    pub(crate) fn for_each_mut(&mut self, mut change: impl FnMut(&mut [T])) {
+        self.starts.windows(2).for_each(|ends| change(&mut self.items[ends[0] as usize..ends[1] as usize]));
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -37,6 +37,12 @@ pub fn parse(text: &str) -> Option<u64> {
     Some(total)
 }
 
+/// A quick test that every label passes which is a timer, or [resembles one](resembles_timer).
+pub(crate) fn begins_like_timer(label: &str) -> bool {
+    let begins = |word: &str| label.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
+    ["after", "every", "tm", "xstate.after"].into_iter().any(begins)
+}
+
 /// The delay of a label that is a timer, and whether it repeats.
 pub(crate) fn of_timer(label: &str) -> Option<(u64, bool)> {
     // XState makes the event `xstate.after(1000)#light.red` or `xstate.after.1000.light.red` of a delay.

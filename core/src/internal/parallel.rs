@@ -36,16 +36,19 @@ pub(crate) fn map<T: Sync, U: Send>(items: &[T], work: impl Fn(usize, &T) -> U +
     }
 }
 
-/// Both results. `size` counts the items that each job goes through.
-pub(crate) fn join<A: Send, B: Send>(
+/// The results of `job`, and of `other`, which runs beside it. `size` counts the items that `other` goes through.
+pub(crate) fn beside<A, B: Send>(
     size: usize,
-    first: impl FnOnce() -> A + Send,
-    second: impl FnOnce() -> B + Send,
+    job: impl FnOnce() -> A,
+    other: impl Fn() -> B + Sync,
 ) -> (A, B) {
-    match pool(size >= MANY) {
-        Some(pool) => pool.join(first, second),
-        None => (first(), second()),
-    }
+    let Some(pool) = pool(size >= MANY) else { return (job(), other()) };
+    let mut second = None;
+    let first = pool.in_place_scope(|scope| {
+        scope.spawn(|_| second = Some(other()));
+        job()
+    });
+    (first, second.unwrap_or_else(other))
 }
 
 /// Gives `take` what `make` makes of each of these large items, in order. Only a few results are held at a time, and

@@ -28,7 +28,7 @@ pub(super) fn is_action(machine: &Machine, node: NodeId) -> bool {
 /// Whether an arrow only moves between two drawings of one shared state, so that there is nothing to do.
 pub(super) fn is_jump(machine: &Machine, edge: EdgeId) -> bool {
     let edge = machine.model().edge(edge);
-    edge.jump && edge.origin.is_none()
+    edge.jump && edge.details().origin.is_none()
 }
 
 pub(super) fn inputs_of_event(machine: &Machine, name: &str) -> BTreeSet<VarId> {

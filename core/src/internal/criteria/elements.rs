@@ -5,9 +5,8 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Context, Criterion, Goals, Subject};
-use crate::internal::machine::{Link, Machine, Mark};
+use crate::internal::machine::{Link, Mark};
 use crate::internal::model::{EdgeId, Element, NodeKind};
-use crate::internal::parallel;
 use crate::internal::work::Cancelled;
 
 /// The most pairs that are listed: this multiple of `--limit`, plus a number for each arrow.
@@ -18,14 +17,14 @@ pub(super) fn transitions(
     goals: &mut Goals,
     &Context { machine, .. }: &Context<'_>,
 ) -> Result<(), Cancelled> {
-    add_edges(goals, machine, &machine.goal_edges().collect_vec());
+    goals.add_edges(&machine.goal_edges().collect_vec());
     Ok(())
 }
 
 impl Goals {
     /// Adds the arrows that an activity's default suite takes besides its basic paths.
-    pub(crate) fn add_arrows(&mut self, machine: &Machine, arrows: &[EdgeId]) {
-        add_edges(self, machine, arrows);
+    pub(crate) fn add_arrows(&mut self, arrows: &[EdgeId]) {
+        self.add_edges(arrows);
         self.attribute_to(Criterion::Transitions.name());
         if !arrows.is_empty() {
             self.notes.push(format!(
@@ -33,13 +32,6 @@ impl Goals {
                 arrows.len()
             ));
         }
-    }
-}
-
-fn add_edges(goals: &mut Goals, machine: &Machine, edges: &[EdgeId]) {
-    goals.list.reserve(edges.len());
-    for (&edge, name) in edges.iter().zip(parallel::map(edges, |_, &edge| machine.edge_name(edge))) {
-        goals.add_marked(name, Subject::Element(Element::Edge(edge)), [Mark::Took(edge)]);
     }
 }
 
@@ -58,7 +50,7 @@ pub(super) fn inherited(goals: &mut Goals, &Context { machine, .. }: &Context<'_
     for edge in machine.goal_edges() {
         let places = machine.exit_places(edge);
         if places.is_empty() || places == [machine.model().edge(edge).from] {
-            add_edges(goals, machine, &[edge]);
+            goals.add_edges(&[edge]);
             continue;
         }
         for place in places {

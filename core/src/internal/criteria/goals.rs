@@ -1,7 +1,9 @@
 //! Goals, and telling which of them a walk meets.
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use smol_str::SmolStr;
 
 use super::Criterion;
 use super::all_uses::{Definitions, Uses};
@@ -9,6 +11,7 @@ use super::complete::Complete;
 use super::eventflow::Flows;
 use super::fork_orders::{Done, ForkOrders};
 use super::mutants::Mutant;
+use super::namesakes;
 use super::trie::{PathPrefix, PathTrie};
 use crate::internal::machine::{
     Arc, BoundaryId, ConditionId, Configuration, GoalId, Link, Machine, Mark, Monitor, Move, Observed,
@@ -40,7 +43,7 @@ pub(crate) enum Subject {
     /// Two actions on parallel branches, in this order.
     Order(NodeId, NodeId),
     /// An event that fires nothing in a leaf state.
-    Ignored(NodeId, std::sync::Arc<str>),
+    Ignored(NodeId, SmolStr),
     Use {
         defined: Option<Element>,
         used: Element,
@@ -65,7 +68,8 @@ pub(crate) enum Evidence {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Goal {
-    pub(crate) name: String,
+    /// `None` stands for the name of its arrow. Other goals may have the same name, until [`Goals::names`].
+    pub(super) name: Option<String>,
     pub(crate) criterion: &'static str,
     pub(crate) subject: Subject,
     pub(crate) evidence: Option<Box<Evidence>>,
@@ -102,6 +106,19 @@ pub(crate) struct MonitorState {
 
 impl Goals {
     pub(super) fn add(&mut self, name: String, subject: Subject) -> GoalId {
+        self.push(Some(name), subject)
+    }
+
+    /// A goal for each of `edges`, which taking it meets.
+    pub(super) fn add_edges(&mut self, edges: &[EdgeId]) {
+        self.list.reserve(edges.len());
+        for &edge in edges {
+            let goal = self.push(None, Subject::Element(Element::Edge(edge)));
+            self.meet_by(Mark::Took(edge), goal);
+        }
+    }
+
+    fn push(&mut self, name: Option<String>, subject: Subject) -> GoalId {
         self.list.push(Goal { name, criterion: "", subject, evidence: None });
         GoalId::new(self.list.len() - 1)
     }
@@ -114,13 +131,15 @@ impl Goals {
         marks: impl IntoIterator<Item = Mark>,
     ) {
         let goal = self.add(name, subject);
-        for mark in marks {
-            if let Mark::Took(edge) = mark {
-                self.by_edge.resize(self.by_edge.len().max(edge.index() + 1), SmallVec::new());
-                self.by_edge[edge.index()].push(goal);
-            } else {
-                self.by_mark.entry(mark).or_default().push(goal);
-            }
+        marks.into_iter().for_each(|mark| self.meet_by(mark, goal));
+    }
+
+    fn meet_by(&mut self, mark: Mark, goal: GoalId) {
+        if let Mark::Took(edge) = mark {
+            self.by_edge.resize_with(self.by_edge.len().max(edge.index() + 1), SmallVec::new);
+            self.by_edge[edge.index()].push(goal);
+        } else {
+            self.by_mark.entry(mark).or_default().push(goal);
         }
     }
 
@@ -132,6 +151,17 @@ impl Goals {
     pub(super) fn attribute_to(&mut self, criterion: &'static str) {
         let new = self.list.iter_mut().rev().take_while(|goal| goal.criterion.is_empty());
         new.for_each(|goal| goal.criterion = criterion);
+    }
+
+    /// The name of each goal. No two are the same.
+    pub(crate) fn names(&self, machine: &Machine) -> Vec<String> {
+        let name = |goal: &Goal| match goal.subject {
+            Subject::Element(Element::Edge(edge)) if goal.name.is_none() => machine.edge_name(edge),
+            _ => goal.name.clone().unwrap_or_default(),
+        };
+        let mut names: Vec<String> = self.list.iter().map(name).collect();
+        namesakes::distinguish(&self.list, &mut names, machine);
+        names
     }
 
     /// Whether each goal is met by one step alone, whatever other regions do.
@@ -184,15 +214,16 @@ impl Goals {
     pub(crate) fn met_by(&self, machine: &Machine, walk: &Walk) -> Vec<(GoalId, u32)> {
         let (mut monitored, mut flows) = Default::default();
         let (mut met, mut found) = (Vec::new(), Vec::new());
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FixedBitSet::with_capacity(self.list.len());
+        let mut is_new = |goal: GoalId| !seen.put(goal.index());
         for (position, next) in (0..).zip(walk.moves()) {
-            met.extend(self.met_locally(&next.step));
+            self.met_locally(&next.step).for_each(|goal| met.push(goal));
             self.follow(machine, &mut monitored, next, &mut met);
             self.flows.follow(machine, &mut flows, &next.step, &mut met);
-            found.extend(met.drain(..).filter(|&goal| seen.insert(goal)).map(|goal| (goal, position)));
+            found.extend(met.drain(..).filter(|&goal| is_new(goal)).map(|goal| (goal, position)));
         }
         if let Some(complete) = &self.complete {
-            found.extend(complete.taken_by(walk).filter(|&(goal, _)| seen.insert(goal)));
+            found.extend(complete.taken_by(walk).filter(|&(goal, _)| is_new(goal)));
             found.sort_by_key(|&(_, position)| position);
         }
         found

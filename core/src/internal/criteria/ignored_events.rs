@@ -1,6 +1,6 @@
 //! Each event in each leaf state where it can fire nothing, which are also called sneak paths.
 
-use std::sync::Arc;
+use smol_str::SmolStr;
 
 use super::{Context, Goals, Subject};
 use crate::internal::machine::{Machine, Trigger};
@@ -11,7 +11,7 @@ use crate::internal::work::Cancelled;
 const GOALS_AT_THE_LIMIT: usize = 250;
 
 /// Each leaf state with an event that can be sent there, and that its arrows and its ancestors' may all let pass.
-pub(crate) fn ignorable(machine: &Machine) -> impl Iterator<Item = (NodeId, &Arc<str>, &[EdgeId])> {
+pub(crate) fn ignorable(machine: &Machine) -> impl Iterator<Item = (NodeId, &SmolStr, &[EdgeId])> {
     let model = machine.model();
     let is_leaf =
         move |&node: &NodeId| machine.kind(node) == NodeKind::State && model.node(node).children.is_empty();
@@ -38,8 +38,8 @@ pub(super) fn goals(goals: &mut Goals, context: &Context<'_>) -> Result<(), Canc
             break;
         }
         let name = format!("{event} is ignored in {}", machine.name_of(state));
-        let goal = goals.add(name, Subject::Ignored(state, Arc::clone(event)));
-        goals.ignored.insert((state, Trigger::Event(Arc::clone(event))), goal);
+        let goal = goals.add(name, Subject::Ignored(state, event.clone()));
+        goals.ignored.insert((state, Trigger::Event(event.clone())), goal);
     }
     if goals.ignored.is_empty() {
         let why =

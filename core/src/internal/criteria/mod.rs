@@ -247,7 +247,6 @@ impl Goals {
             target::goals(&mut goals, &context, name)?;
             goals.attribute_to("target");
         }
-        namesakes::distinguish(&mut goals.list, machine);
         // Path criteria list only what the start reaches, so a note must name the rest.
         let follows_paths =
             |criterion: &Criterion| matches!(criterion, Criterion::BasicPaths | Criterion::AllPaths);

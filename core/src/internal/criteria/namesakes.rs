@@ -9,35 +9,35 @@ use crate::internal::model::{Element, NodeId, one_line};
 /// Words for each element of a goal. Namesakes get those in which they differ.
 type Detail = fn(&Machine, Element) -> String;
 
-pub(super) fn distinguish(goals: &mut [Goal], machine: &Machine) {
-    let mut groups = namesakes(goals);
+pub(super) fn distinguish(goals: &[Goal], names: &mut [String], machine: &Machine) {
+    let mut groups = namesakes(names);
     for detail in [label, owner, id] as [Detail; 3] {
         let words =
             |goal: &Goal| goal.subject.elements(machine).into_iter().map(|it| detail(machine, it)).collect();
-        groups = add_differences(goals, groups, words);
+        groups = add_differences(goals, names, groups, words);
     }
     // Where two criteria ask for the same, the first keeps the plain name.
     let first = goals.first().map_or("", |goal| goal.criterion);
     let criterion = |goal: &Goal| vec![if goal.criterion == first { "" } else { goal.criterion }.to_owned()];
-    groups = add_differences(goals, groups, criterion);
+    groups = add_differences(goals, names, groups, criterion);
     if groups.is_empty() {
         return;
     }
-    let mut taken: FxHashSet<String> = goals.iter().map(|goal| goal.name.clone()).collect();
+    let mut taken: FxHashSet<String> = names.iter().cloned().collect();
     for group in groups {
-        let name = goals[group[0]].name.clone();
+        let name = names[group[0]].clone();
         let free = (2..).map(|number| format!("{name} ({number})")).filter(|name| taken.insert(name.clone()));
-        group[1..].iter().zip(free).for_each(|(&at, name)| goals[at].name = name);
+        group[1..].iter().zip(free).for_each(|(&at, name)| names[at] = name);
     }
 }
 
 /// The positions of the goals that share each name.
-fn namesakes(goals: &[Goal]) -> Vec<Vec<usize>> {
+fn namesakes(names: &[String]) -> Vec<Vec<usize>> {
     let mut firsts: FxHashMap<&str, usize> = FxHashMap::default();
-    firsts.reserve(goals.len());
+    firsts.reserve(names.len());
     let mut pairs: Vec<(usize, usize)> = Vec::new();
-    for (at, goal) in goals.iter().enumerate() {
-        let first = *firsts.entry(&goal.name).or_insert(at);
+    for (at, name) in names.iter().enumerate() {
+        let first = *firsts.entry(name).or_insert(at);
         pairs.extend((first != at).then_some((first, at)));
     }
     pairs.sort_unstable();
@@ -48,7 +48,8 @@ fn namesakes(goals: &[Goal]) -> Vec<Vec<usize>> {
 
 /// Gives the groups that still share a name.
 fn add_differences(
-    goals: &mut [Goal],
+    goals: &[Goal],
+    names: &mut [String],
     groups: Vec<Vec<usize>>,
     words: impl Fn(&Goal) -> Vec<String>,
 ) -> Vec<Vec<usize>> {
@@ -64,11 +65,11 @@ fn add_differences(
             let own = places.iter().filter_map(|&place| list.get(place)).filter(|words| !words.is_empty());
             let own = own.map(String::as_str).collect::<Vec<_>>().join(", ");
             if !own.is_empty() {
-                goals[at].name += &format!(" ({own})");
+                names[at] += &format!(" ({own})");
             }
         }
     }
-    namesakes(goals)
+    namesakes(names)
 }
 
 fn label(machine: &Machine, element: Element) -> String {

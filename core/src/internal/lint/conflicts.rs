@@ -32,15 +32,16 @@ impl<'a> Outline<'a> {
                 all.push(Conflict { node, event: None, edges: machine.outgoing(node) });
                 continue;
             }
-            for &edge in machine.outgoing(node) {
-                let event = machine.event(edge);
-                let edges = machine.arrows_for(node, event);
+            let first = all.len();
+            for edges in machine.arrows_sharing_events(node) {
+                let event = machine.event(edges[0]);
                 // With no event, a state just waits until one of its guards holds.
-                let competes = event.is_some() || machine.kind(node) == NodeKind::Initial;
-                if competes && edges.len() > 1 && edges[0] == edge {
+                if event.is_some() || machine.kind(node) == NodeKind::Initial {
                     all.push(Conflict { node, event, edges });
                 }
             }
+            all[first..]
+                .sort_by_key(|conflict| (self.model.edge(conflict.edges[0]).branch, conflict.edges[0]));
         }
         all
     }

@@ -136,7 +136,11 @@ pub(super) fn next(machine: &Machine, node: NodeId) -> SmallVec<[NodeId; 4]> {
         next.extend(machine.flow().leaving(node).iter().map(|link| link.to));
         return next;
     }
-    let targets = machine.outgoing(node).iter().flat_map(|&edge| model.edge(edge).targets());
+    let mut enter = |target| entered_with(machine, target).for_each(|entered| next.push(entered));
+    machine.outgoing(node).iter().for_each(|&edge| model.edge(edge).targets().for_each(&mut enter));
+    if machine.kind(node) == NodeKind::Parallel {
+        machine.regions(node).for_each(&mut enter);
+    }
     // Shallow history returns to a composite by its start marker, however the composite was entered before.
     let siblings = machine
         .initial_of(node)
@@ -144,8 +148,8 @@ pub(super) fn next(machine: &Machine, node: NodeId) -> SmallVec<[NodeId; 4]> {
         .map_or(&[][..], |parent| &model.node(parent).children);
     let is_used_history =
         |&other: &NodeId| machine.kind(other) == NodeKind::History && !model.incoming(other).is_empty();
-    let resumed = siblings.iter().any(is_used_history).then_some(node);
-    let regions = machine.regions(node).take_while(|_| machine.kind(node) == NodeKind::Parallel);
-    next.extend(targets.chain(regions).chain(resumed).flat_map(|target| entered_with(machine, target)));
+    if siblings.iter().any(is_used_history) {
+        enter(node);
+    }
     next
 }

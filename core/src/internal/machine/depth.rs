@@ -29,7 +29,7 @@ pub(super) fn folded(model: &Model, depth: usize) -> Model {
         levels.len().checked_sub(depth.max(1)).map_or(node, |at| levels[at])
     };
     let mut result = model.clone();
-    result.graph.clear_edges();
+    result.graph.take_edges();
     for (id, _) in model.nodes() {
         let shown = shown_as(id);
         if shown != id {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::tree::Tree;
+use crate::internal::adjacency::Lists;
 use crate::internal::model::{EdgeId, Model, ModelKind, NodeId, NodeKind, Rules};
 
 #[derive(Debug)]
@@ -11,9 +12,7 @@ pub(crate) struct Drawing {
     pub(crate) tree: Tree,
     /// Each node's kind, copied here because a whole node is too large to load on every step.
     kinds: Vec<NodeKind>,
-    pub(crate) has_notes: bool,
-    outgoing: Vec<EdgeId>,
-    first_outgoing: Vec<u32>,
+    pub(super) outgoing: Lists<EdgeId>,
     /// For each node, the child by which it is entered and whether it has a final state to wait for.
     insides: Vec<(Option<NodeId>, bool)>,
 }
@@ -21,17 +20,12 @@ pub(crate) struct Drawing {
 impl Drawing {
     pub(super) fn new(model: Arc<Model>) -> Self {
         let tree = Tree::new(&model);
-        let mut outgoing: Vec<EdgeId> = model.edges().map(|(id, _)| id).collect();
-        outgoing.sort_by_cached_key(|&edge| (model.edge(edge).from, model.edge(edge).branch));
-        let mut first_outgoing = vec![0; model.node_count() + 1];
-        model.edges().for_each(|(_, edge)| first_outgoing[edge.from.index() + 1] += 1);
-        (1..first_outgoing.len()).for_each(|at| first_outgoing[at] += first_outgoing[at - 1]);
+        let arrows: Vec<_> = model.edges().map(|(id, edge)| (edge.from.0, id, edge.branch)).collect();
+        let mut outgoing = Lists::group(model.node_count(), arrows.iter().map(|&(from, id, _)| (from, id)));
+        outgoing.for_each_mut(|edges| edges.sort_by_key(|edge| arrows[edge.index()].2));
         let insides = vec![(None, false); model.node_count()];
         let kinds = model.nodes().map(|(_, node)| node.kind).collect();
-        let has_notes = model.nodes().any(|(_, node)| node.notes.is_some())
-            || model.edges().any(|(_, edge)| edge.notes.is_some());
-        let mut drawing =
-            Self { model: Arc::clone(&model), tree, kinds, has_notes, outgoing, first_outgoing, insides };
+        let mut drawing = Self { model: Arc::clone(&model), tree, kinds, outgoing, insides };
         for at in (0..drawing.tree.nodes().len()).rev() {
             let node = drawing.tree.nodes()[at];
             let Some(parent) = model.node(node).parent else { continue };
@@ -64,8 +58,7 @@ impl Drawing {
 
     /// The arrows out of a node, in source order.
     pub(crate) fn outgoing(&self, node: NodeId) -> &[EdgeId] {
-        &self.outgoing
-            [self.first_outgoing[node.index()] as usize..self.first_outgoing[node.index() + 1] as usize]
+        &self.outgoing[node.0]
     }
 
     pub(crate) fn initial_of(&self, composite: NodeId) -> Option<NodeId> {

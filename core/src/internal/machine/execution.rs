@@ -4,10 +4,10 @@
 //! [`every_way`] runs it again for each combination.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use smol_str::SmolStr;
 
 use super::abstraction::Abstraction;
 use super::step::{Configuration, Mark, Move, Step, Trigger};
@@ -188,8 +188,8 @@ pub(super) struct Execution<'a, 'b> {
     pub(super) attempt: &'a mut Attempt<'b>,
     pub(super) config: Configuration,
     pub(super) step: Step,
-    pub(super) raised: VecDeque<Arc<str>>,
-    pub(super) sent: VecDeque<Arc<str>>,
+    pub(super) raised: VecDeque<SmolStr>,
+    pub(super) sent: VecDeque<SmolStr>,
     /// The timers that this step has started, and not cancelled again.
     pub(super) started: Vec<TimerId>,
     /// An arrow that a mutation is firing out of this state, in place of its own source.

@@ -1,7 +1,7 @@
 //! A fast path for the commonest step of a large chart: one arrow between two top-level states, with nothing to
 //! evaluate. It gives the same move as the full algorithm, from a table that fits the CPU cache.
 
-use smallvec::smallvec;
+use smallvec::SmallVec;
 
 use super::Machine;
 use super::step::{Configuration, Mark, Move, Step, Token, Trigger};
@@ -12,7 +12,7 @@ use crate::internal::model::{EdgeId, NodeId, NodeKind, Reach};
 pub(super) struct FastPath(Vec<Option<(NodeId, NodeId)>>);
 
 impl FastPath {
-    pub(super) fn new(machine: &Machine) -> Self {
+    fn new(machine: &Machine) -> Self {
         let (model, program) = (machine.model(), &machine.program);
         if machine.is_activity() || machine.drawing.is_executable() {
             return Self::default();
@@ -25,30 +25,33 @@ impl FastPath {
         };
         let states: Vec<bool> = model.nodes().map(is_plain_state).collect();
         let ends = model.edges().map(|(id, edge)| {
-            let has_conflict =
-                || machine.arrows_for(edge.from, program.event(id).map(|event| &**event)).len() > 1;
             let is_simple =
                 edge.reach == Reach::External && edge.also_to.is_empty() && program.is_bare_edge(id);
-            (is_simple && states[edge.from.index()] && states[edge.to.index()] && !has_conflict())
+            (is_simple && states[edge.from.index()] && states[edge.to.index()])
                 .then_some((edge.from, edge.to))
         });
-        Self(ends.collect())
+        let mut ends: Vec<_> = ends.collect();
+        let conflicting = model.nodes().flat_map(|(node, _)| machine.arrows_sharing_events(node)).flatten();
+        conflicting.for_each(|edge| ends[edge.index()] = None);
+        Self(ends)
     }
 }
 
 impl Machine {
+    fn plain_ends(&self, edge: EdgeId) -> Option<(NodeId, NodeId)> {
+        *self.plain.get_or_init(|| FastPath::new(self)).0.get(edge.index())?
+    }
+
     /// The only way that taking `edge` in `config` can go, if the arrow is plain and nothing else is active.
     pub(crate) fn plain_move(&self, config: &Configuration, edge: EdgeId) -> Option<Move> {
-        let (from, to) = (*self.plain.0.get(edge.index())?)?;
+        let (from, to) = self.plain_ends(edge)?;
         if config.tokens[..] != [Token::At(from)] || !config.memory().deferred.is_empty() {
             return None;
         }
         let trigger =
             self.program.event(edge).map_or(Trigger::Arrow(edge), |event| Trigger::Event(event.clone()));
-        let mut after = config.clone();
-        after.tokens[0] = Token::At(to);
-        let marks = smallvec![Mark::Left(from), Mark::Took(edge), Mark::Entered(to)];
-        Some(Move { step: Step { marks, ..Step::new(trigger) }, after })
+        let marks = SmallVec::from_buf([Mark::Left(from), Mark::Took(edge), Mark::Entered(to)]);
+        Some(Move { step: Step { marks, ..Step::new(trigger) }, after: config.only_at(to) })
     }
 
     /// Whether a step takes one plain arrow in a model without annotations, so that it shows only its new state.
@@ -62,13 +65,17 @@ impl Machine {
     }
 
     fn shows_nothing(&self, edge: EdgeId) -> bool {
-        !self.drawing.has_notes && self.plain.0.get(edge.index()).is_some_and(Option::is_some)
+        !self.model().has_notes() && self.plain_ends(edge).is_some()
     }
 
     /// Every enabled step, if all the arrows out of the one active state are plain.
     pub(super) fn plain_moves(&self, config: &Configuration) -> Option<Vec<Move>> {
         let [Token::At(state)] = config.tokens[..] else { return None };
-        self.drawing.outgoing(state).iter().map(|&edge| self.plain_move(config, edge)).collect()
+        let mut moves = Vec::with_capacity(self.outgoing(state).len());
+        for &edge in self.outgoing(state) {
+            moves.push(self.plain_move(config, edge)?);
+        }
+        Some(moves)
     }
 }
 
@@ -106,7 +113,8 @@ mod tests {
             }
             let mut machine = plantuml(&text);
             let quick = steps(&machine);
-            plain += std::mem::take(&mut machine.plain).0.iter().flatten().count();
+            plain += machine.model().edges().filter_map(|(edge, _)| machine.plain_ends(edge)).count();
+            machine.plain = FastPath::default().into();
             assert_eq!(quick, steps(&machine), "{text}");
         }
         assert!(plain > 100, "{plain}");

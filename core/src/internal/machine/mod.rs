@@ -60,6 +60,7 @@ pub(crate) use state_space::{Arc, ArcId, Frontier, GoalId, Monitor, ROOT, Search
 pub use step::Move;
 pub(crate) use step::{Configuration, Demand, Mark, Step, Token, Trigger, insert_sorted};
 
+use crate::internal::adjacency::Lists;
 use crate::internal::diagnostic::{Code, Diagnostic};
 use crate::internal::model::{EdgeId, Model, ModelKind, NodeId, NodeKind};
 use crate::internal::source::Text;
@@ -75,9 +76,9 @@ pub struct Machine {
     pub(crate) marked_ends: Vec<NodeId>,
     flow: OnceLock<Flow>,
     activity: Option<Activity>,
-    /// A chart's arrows, sorted by source and then by event, and where those of each source begin.
-    by_event: (Vec<EdgeId>, Vec<u32>),
-    plain: FastPath,
+    /// The arrows out of each node, sorted by event.
+    by_event: Lists<EdgeId>,
+    plain: OnceLock<FastPath>,
     names: OnceLock<Vec<String>>,
     events: OnceLock<Vec<chart::ignore::Listeners>>,
     /// Keeps what `model_hash` gives.
@@ -95,7 +96,7 @@ impl Machine {
         let mut diagnostics = Vec::new();
         let drawing = Drawing::new(model);
         let model = &*drawing.model;
-        let program = Program::new(model, &drawing.tree, &mut diagnostics);
+        let program = Program::new(&drawing, &mut diagnostics);
         let flow = OnceLock::new();
         let get_flow = || flow.get_or_init(|| Flow::new(&drawing));
         let mut starts = start_nodes::named(&drawing, &model.directives.starts, &mut diagnostics);
@@ -109,14 +110,8 @@ impl Machine {
             let places: Vec<_> = starts.iter().flat_map(|&start| drawing.entry_places(start)).collect();
             Activity::new(&drawing, get_flow(), &program, &places)
         });
-        let mut by_event = (Vec::with_capacity(model.edge_count()), vec![0]);
-        for (node, _) in model.nodes() {
-            let (edges, firsts) = &mut by_event;
-            let first = edges.len();
-            edges.extend(drawing.outgoing(node));
-            edges[first..].sort_by_key(|&edge| program.event(edge));
-            firsts.push(edges.len() as u32);
-        }
+        let mut by_event = drawing.outgoing.clone();
+        by_event.for_each_mut(|edges| edges.sort_by_key(|&edge| program.event(edge)));
         let (plain, names, events, hash) = Default::default();
         let mut machine = Self {
             plain,
@@ -132,7 +127,6 @@ impl Machine {
             by_event,
             diagnostics,
         };
-        machine.plain = FastPath::new(&machine);
         machine.check_related();
         machine.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
         machine.diagnostics.dedup();

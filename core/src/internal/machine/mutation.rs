@@ -4,7 +4,8 @@
 //! a mutation therefore goes the same way with it as without.
 
 use std::cell::RefCell;
-use std::sync::Arc;
+
+use smol_str::SmolStr;
 
 use super::execution::{Execution, Outcome};
 use super::program::{EffectId, Guard, TimerId};
@@ -28,7 +29,7 @@ pub(crate) enum Mutation {
     /// An event that a leaf state should ignore fires a copy of the arrow `like`.
     ExtraArrow {
         state: NodeId,
-        event: Arc<str>,
+        event: SmolStr,
         like: EdgeId,
         keeps_guard: bool,
         /// The last branch that it takes, if it leads to a choice that no test could steer there.
@@ -46,7 +47,7 @@ pub(crate) enum Mutation {
     },
     AssignsWhenIgnored {
         state: NodeId,
-        event: Arc<str>,
+        event: SmolStr,
         statement: Statement,
     },
     /// Replaces the guards of some of the arrows out of `source`.
@@ -79,7 +80,7 @@ pub(crate) enum TimerFault {
     SurvivesCancel,
     /// When its state is left and entered again, it is still due at the old time.
     SurvivesReturn,
-    RestartedBy(Arc<str>),
+    RestartedBy(SmolStr),
 }
 
 /// A place in the model at which mutations apply.
@@ -88,7 +89,7 @@ pub(crate) enum Spot {
     Arrow(EdgeId),
     /// The guards of the arrows out of a node.
     Guards(NodeId),
-    Ignored(NodeId, Arc<str>),
+    Ignored(NodeId, SmolStr),
     Effect(EffectId),
     Checks(Element),
     Timer(TimerId),
@@ -117,7 +118,7 @@ impl Mutation {
             | Self::MissingArrowIn(edge, _)
             | Self::ExtraAssignment { edge, .. } => Spot::Arrow(*edge),
             Self::ExtraArrow { state, event, .. } | Self::AssignsWhenIgnored { state, event, .. } => {
-                Spot::Ignored(*state, Arc::clone(event))
+                Spot::Ignored(*state, event.clone())
             }
             Self::MissingOutput(effect)
             | Self::MissingAssignment((effect, _))

@@ -125,7 +125,12 @@ impl Machine {
                     || self.model().node(drawn.to).id == name
             }
             Some(event) if self.drawing.is_executable() => super::chart::listens_for(&event.text, name),
-            _ if drawn.former_event.as_deref().is_some_and(|former| !former.is_empty() && former == name) => {
+            _ if drawn
+                .details()
+                .former_event
+                .as_deref()
+                .is_some_and(|former| !former.is_empty() && former == name) =>
+            {
                 true
             }
             Some(event) => event.text == name,
@@ -147,7 +152,7 @@ impl Machine {
     ) -> Vec<Trigger> {
         let edges = config.nodes().flat_map(|node| self.outgoing(node)).copied();
         let meant = edges.filter(|&edge| {
-            self.model().edge(edge).former_event.as_ref().is_some_and(|it| is_meant(edge, it))
+            self.model().edge(edge).details().former_event.as_ref().is_some_and(|it| is_meant(edge, it))
         });
         meant
             .map(|edge| self.program.event(edge).cloned().map_or(Trigger::Arrow(edge), Trigger::Event))

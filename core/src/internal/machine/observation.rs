@@ -142,8 +142,8 @@ impl Machine {
     /// The elements whose annotations apply at `mark`. A start marker brings those of its arrow.
     pub(crate) fn annotated(&self, mark: Mark) -> impl Iterator<Item = Element> {
         let (edge, node) = match mark {
-            Mark::Took(edge) if self.drawing.has_notes => (Some(edge), None),
-            Mark::Entered(node) if self.drawing.has_notes => (self.passes_through(node), Some(node)),
+            Mark::Took(edge) if self.model().has_notes() => (Some(edge), None),
+            Mark::Entered(node) if self.model().has_notes() => (self.passes_through(node), Some(node)),
             _ => (None, None),
         };
         edge.map(Element::Edge).into_iter().chain(node.map(Element::Node))

@@ -82,11 +82,16 @@ impl Machine {
 
     /// The arrows out of a state that have exactly this event, in source order.
     pub(crate) fn arrows_for(&self, state: NodeId, event: Option<&str>) -> &[EdgeId] {
-        let (edges, firsts) = &self.by_event;
-        let edges = &edges[firsts[state.index()] as usize..firsts[state.index() + 1] as usize];
+        let edges = &self.by_event[state.0];
         let event_of = |edge: &EdgeId| self.program.event(*edge).map(|event| &**event);
         let edges = &edges[edges.partition_point(|edge| event_of(edge) < event)..];
         &edges[..edges.partition_point(|edge| event_of(edge) == event)]
+    }
+
+    /// Each set of two or more arrows out of a state that have the same event, or none.
+    pub(crate) fn arrows_sharing_events(&self, state: NodeId) -> impl Iterator<Item = &[EdgeId]> {
+        let sets = self.by_event[state.0].chunk_by(|&one, &other| self.event(one) == self.event(other));
+        sets.filter(|edges| edges.len() > 1)
     }
 
     /// The other arrows of the decision that `edge` belongs to, of which only one is taken.
@@ -295,7 +300,7 @@ impl Machine {
     }
 
     pub(super) fn has_timers_or_cannot(&self) -> bool {
-        !self.program.timers.is_empty() || self.drawing.has_notes
+        !self.program.timers.is_empty() || self.model().has_notes()
     }
 
     pub(crate) fn boundary(&self, id: BoundaryId) -> &Boundary {

@@ -105,10 +105,14 @@ impl<R: Clone + Default + Eq + Hash> StateSpace<R> {
         monitor: &O,
         search: &Search<'_>,
     ) -> Result<Self, Cancelled> {
-        let states = IndexSet::from_iter([(root.cloned().unwrap_or_default(), R::default())]);
+        // A search from the start is likely to take every arrow.
+        let expected = if root.is_none() { machine.model().edge_count() + 1 } else { 0 };
+        let mut states =
+            IndexSet::with_capacity_and_hasher(expected.min(machine.model().node_count() + 1), FxBuildHasher);
+        states.insert((root.cloned().unwrap_or_default(), R::default()));
         let mut space = Self {
             states,
-            arcs: Vec::new(),
+            arcs: Vec::with_capacity(expected),
             goals: Vec::new(),
             leaving: vec![None],
             clock_limit: ClockLimit::default(),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
+use smol_str::SmolStr;
 
 use super::program::{BoundaryId, ConditionId, EffectId, PrerequisiteId, TimerId};
 use crate::internal::expr::{Expr, Value, VarId};
@@ -14,7 +15,7 @@ pub(crate) enum Trigger {
     /// The test begins at this node. It is the first move of every walk, and costs nothing.
     Start(NodeId),
     /// An event that is sent, or the label of a timer that is waited for.
-    Event(Arc<str>),
+    Event(SmolStr),
     /// An edge of an activity, or an arrow with no event.
     Arrow(EdgeId),
     /// So many milliseconds pass, whatever timers are running.
@@ -174,6 +175,11 @@ static NOTHING: std::sync::LazyLock<Memory> = std::sync::LazyLock::new(Memory::d
 impl Configuration {
     pub(crate) fn memory(&self) -> &Memory {
         self.memory.as_deref().unwrap_or(&NOTHING)
+    }
+
+    /// The same memory, with `node` alone active.
+    pub(super) fn only_at(&self, node: NodeId) -> Self {
+        Self { tokens: SmallVec::from_buf_and_len([Token::At(node); 2], 1), memory: self.memory.clone() }
     }
 
     pub(crate) fn has_memory(&self) -> bool {

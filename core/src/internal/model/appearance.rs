@@ -79,7 +79,8 @@ impl Model {
             format!("{:?}", (words, node.kind, node.parent, &node.children, node.called, node.is_only_named))
         });
         let edges = self.edges().map(|(id, edge)| {
-            let (words, ends) = ((&edge.id, edge.caption(), edge.drawn_label()), (edge.from, edge.to));
+            let (words, ends) =
+                ((&edge.details().id, edge.caption(), edge.drawn_label()), (edge.from, edge.to));
             format!(
                 "{:?}",
                 (words, ends, &edge.also_to, edge.reverse_of, edge.branch, edge.jump, self.drawn_arrow(id))

@@ -197,8 +197,6 @@ pub(crate) struct SharedArrow {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Edge {
-    /// The file's own id, in a notation that gives arrows one.
-    pub(crate) id: Option<Box<str>>,
     pub from: NodeId,
     pub to: NodeId,
     /// More targets, entered together with `to`.
@@ -218,22 +216,38 @@ pub struct Edge {
     pub(crate) reach: Reach,
     /// Keeps its event for a later state. Such an arrow has no target.
     pub(crate) defers: bool,
+    /// A step that is no goal: a move between shared states, which has no `origin`, a later pass over the
+    /// edge that every test starts with, or an arrow that a BPMN process only implies.
+    pub(crate) jump: bool,
+    pub(crate) details: Option<Box<EdgeDetails>>,
+}
+
+/// What most arrows of a large model lack. It is kept apart, so that they stay small.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct EdgeDetails {
+    /// The file's own id, in a notation that gives arrows one.
+    pub(crate) id: Option<Box<str>>,
     pub(crate) shared: Option<Arc<SharedArrow>>,
     /// The event as the first release read it, where that differs: tests of that time still name it so. It is empty
     /// if that release saw no event.
     pub(crate) former_event: Option<Arc<str>>,
-    /// A step that is no goal: a move between shared states, which has no `origin`, a later pass over the
-    /// edge that every test starts with, or an arrow that a BPMN process only implies.
-    pub(crate) jump: bool,
     pub(crate) origin: Option<Box<Origin>>,
     pub(crate) actions: Vec<Action>,
     pub(crate) notes: Option<Box<Notes>>,
 }
 
+static NO_DETAILS: EdgeDetails = EdgeDetails {
+    id: None,
+    shared: None,
+    former_event: None,
+    origin: None,
+    actions: Vec::new(),
+    notes: None,
+};
+
 impl Edge {
     pub(crate) fn new(from: NodeId, to: NodeId, span: Span) -> Self {
         Self {
-            id: None,
             from,
             to,
             also_to: Vec::new(),
@@ -245,13 +259,17 @@ impl Edge {
             branch: 0,
             reach: Reach::External,
             defers: false,
-            shared: None,
-            former_event: None,
             jump: false,
-            origin: None,
-            actions: Vec::new(),
-            notes: None,
+            details: None,
         }
+    }
+
+    pub(crate) fn details(&self) -> &EdgeDetails {
+        self.details.as_deref().unwrap_or(&NO_DETAILS)
+    }
+
+    pub(crate) fn details_mut(&mut self) -> &mut EdgeDetails {
+        self.details.get_or_insert_default()
     }
 
     /// Whether the arrow leaves and enters no state.
@@ -261,7 +279,7 @@ impl Edge {
 
     /// The label in the source, which may name further triggers.
     pub fn drawn_label(&self) -> &str {
-        self.shared.as_ref().map_or(&self.label.text, |shared| &shared.label)
+        self.details().shared.as_ref().map_or(&self.label.text, |shared| &shared.label)
     }
 
     /// The words to show beside the arrow. They tell an internal transition from a loop that enters its state again.

@@ -5,7 +5,7 @@ mod element;
 mod notes;
 pub(crate) mod process;
 
-use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
+use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 pub(crate) use appearance::{Appearance, Area, Direction, DrawnNote, Lane};
@@ -68,6 +68,34 @@ pub(crate) enum Rules {
     Executable,
 }
 
+/// The nodes and arrows lie beside the graph that links them, so that following a link loads neither.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Graph {
+    nodes: Vec<Node>,
+    edges: Vec<Edge>,
+    links: DiGraph<(), ()>,
+    has_notes: bool,
+}
+
+impl Graph {
+    pub(crate) fn reserve(&mut self, nodes: usize, edges: usize) {
+        self.nodes.reserve(nodes);
+        self.edges.reserve(edges);
+        self.links.reserve_nodes(nodes);
+        self.links.reserve_edges(edges);
+    }
+
+    pub(crate) fn nodes_mut(&mut self) -> &mut [Node] {
+        &mut self.nodes
+    }
+
+    /// Removes every arrow, and gives them in order.
+    pub(crate) fn take_edges(&mut self) -> Vec<Edge> {
+        self.links.clear_edges();
+        std::mem::take(&mut self.edges)
+    }
+}
+
 /// One activity diagram or state chart. It does not change once it is read.
 #[derive(Clone, Debug)]
 pub struct Model {
@@ -84,7 +112,7 @@ pub struct Model {
     /// The first thing in it that was reported as `unsupported`, and so left out.
     pub(crate) unread_part: Option<Span>,
     pub(crate) span: Span,
-    pub(crate) graph: DiGraph<Node, Edge>,
+    pub(crate) graph: Graph,
     pub(crate) directives: Directives,
     pub(crate) appearance: Appearance,
     /// Set for a BPMN process, which is an activity with rules of its own.
@@ -132,38 +160,38 @@ impl Model {
     }
 
     pub fn node_count(&self) -> usize {
-        self.graph.node_count()
+        self.graph.nodes.len()
     }
 
     pub fn edge_count(&self) -> usize {
-        self.graph.edge_count()
+        self.graph.edges.len()
     }
 
     pub fn node(&self, id: NodeId) -> &Node {
-        &self.graph[NodeIndex::new(id.index())]
+        &self.graph.nodes[id.index()]
     }
 
     pub fn edge(&self, id: EdgeId) -> &Edge {
-        &self.graph[EdgeIndex::new(id.index())]
+        &self.graph.edges[id.index()]
     }
 
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Node)> + Clone {
-        self.graph.raw_nodes().iter().enumerate().map(|(index, node)| (NodeId(index as u32), &node.weight))
+        self.graph.nodes.iter().enumerate().map(|(index, node)| (NodeId(index as u32), node))
     }
 
     pub fn edges(&self) -> impl DoubleEndedIterator<Item = (EdgeId, &Edge)> + Clone {
-        self.graph.raw_edges().iter().enumerate().map(|(index, edge)| (EdgeId(index as u32), &edge.weight))
+        self.graph.edges.iter().enumerate().map(|(index, edge)| (EdgeId(index as u32), edge))
     }
 
     /// The arrow as it is drawn: `id` itself, unless that stands for a further trigger of an arrow.
     pub fn drawn_arrow(&self, id: EdgeId) -> EdgeId {
-        self.edge(id).shared.as_ref().map_or(id, |shared| shared.first)
+        self.edge(id).details().shared.as_ref().map_or(id, |shared| shared.first)
     }
 
     /// The id that outputs give an arrow: the file's own, or else its number.
     #[doc(hidden)]
     pub fn edge_id(&self, id: EdgeId) -> String {
-        self.edge(id).id.as_deref().map_or_else(|| id.to_string(), str::to_owned)
+        self.edge(id).details().id.as_deref().map_or_else(|| id.to_string(), str::to_owned)
     }
 
     /// The arrows out of a node, in source order.
@@ -171,6 +199,10 @@ impl Model {
         let mut edges = self.edges_at(node, petgraph::Outgoing);
         edges.sort_unstable_by_key(|&edge| (self.edge(edge).branch, edge));
         edges
+    }
+
+    pub(crate) fn has_several_outgoing(&self, node: NodeId) -> bool {
+        self.graph.links.edges(NodeIndex::new(node.index())).nth(1).is_some()
     }
 
     /// The arrows into a node, in source order.
@@ -181,7 +213,7 @@ impl Model {
     }
 
     fn edges_at(&self, node: NodeId, direction: petgraph::Direction) -> Vec<EdgeId> {
-        let edges = self.graph.edges_directed(NodeIndex::new(node.index()), direction);
+        let edges = self.graph.links.edges_directed(NodeIndex::new(node.index()), direction);
         edges.map(|edge| EdgeId(edge.id().index() as u32)).collect()
     }
 
@@ -219,10 +251,16 @@ impl Model {
         }
     }
 
+    /// Whether any node or arrow is annotated.
+    pub(crate) fn has_notes(&self) -> bool {
+        self.graph.has_notes
+    }
+
     pub fn notes(&self, element: Element) -> &Notes {
         let notes = match element {
+            _ if !self.has_notes() => &None,
             Element::Node(node) => &self.node(node).notes,
-            Element::Edge(edge) => &self.edge(edge).notes,
+            Element::Edge(edge) => &self.edge(edge).details().notes,
         };
         notes.as_deref().unwrap_or(Notes::none())
     }
@@ -238,23 +276,26 @@ impl Model {
     }
 
     pub(crate) fn node_mut(&mut self, id: NodeId) -> &mut Node {
-        &mut self.graph[NodeIndex::new(id.index())]
+        &mut self.graph.nodes[id.index()]
     }
 
     pub(crate) fn edge_mut(&mut self, id: EdgeId) -> &mut Edge {
-        &mut self.graph[EdgeIndex::new(id.index())]
+        &mut self.graph.edges[id.index()]
     }
 
     pub(crate) fn notes_mut(&mut self, element: Element) -> &mut Notes {
+        self.graph.has_notes = true;
         match element {
             Element::Node(node) => self.node_mut(node).notes.get_or_insert_default(),
-            Element::Edge(edge) => self.edge_mut(edge).notes.get_or_insert_default(),
+            Element::Edge(edge) => self.edge_mut(edge).details_mut().notes.get_or_insert_default(),
         }
     }
 
     pub(crate) fn add_node(&mut self, node: Node) -> NodeId {
         let parent = node.parent;
-        let id = NodeId(self.graph.add_node(node).index() as u32);
+        let id = NodeId(self.graph.links.add_node(()).index() as u32);
+        self.graph.has_notes |= node.notes.is_some();
+        self.graph.nodes.push(node);
         if let Some(parent) = parent {
             self.node_mut(parent).children.push(id);
         }
@@ -264,13 +305,13 @@ impl Model {
     /// Changes the ends of some arrows. Every arrow keeps its id.
     pub(crate) fn redirect(&mut self, ids: &[EdgeId], change: impl Fn(&mut Edge)) {
         ids.iter().for_each(|&id| change(self.edge_mut(id)));
-        let edges: Vec<Edge> = self.edges().map(|(_, edge)| edge.clone()).collect();
-        self.graph.clear_edges();
-        edges.into_iter().for_each(|edge| _ = self.add_edge(edge));
+        self.graph.take_edges().into_iter().for_each(|edge| _ = self.add_edge(edge));
     }
 
     pub(crate) fn add_edge(&mut self, edge: Edge) -> EdgeId {
         let (from, to) = (NodeIndex::new(edge.from.index()), NodeIndex::new(edge.to.index()));
-        EdgeId(self.graph.add_edge(from, to, edge).index() as u32)
+        self.graph.has_notes |= edge.details().notes.is_some();
+        self.graph.edges.push(edge);
+        EdgeId(self.graph.links.add_edge(from, to, ()).index() as u32)
     }
 }

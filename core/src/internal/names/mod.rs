@@ -157,7 +157,7 @@ impl<'a> Index<'a> {
         let behaviours = model.nodes().filter_map(|(_, node)| node.behaviour.as_deref());
         let in_states = behaviours.flat_map(|behaviour| behaviour.entry.iter().chain(&behaviour.exit));
         let mut actions: Vec<_> =
-            model.edges().flat_map(|(_, edge)| &edge.actions).chain(in_states).collect();
+            model.edges().flat_map(|(_, edge)| &edge.details().actions).chain(in_states).collect();
         let mut at = 0;
         while let Some(&action) = actions.get(at) {
             if let Action::If(branches) = action {

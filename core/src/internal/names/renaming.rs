@@ -54,8 +54,13 @@ impl Renaming<'_> {
             // `yes` and `else` mean something, which another word may not.
             let guard = machine.guard(id).map(|it| (it.expr.is_some(), it.is_prose, it.excludes.is_some()));
             let delay = machine.timer_of(id).map(|timer| machine.timer(timer).delay);
-            let parts =
-                (edge.event.is_some(), edge.guard.is_some(), edge.actions.len(), edge.reach, edge.defers);
+            let parts = (
+                edge.event.is_some(),
+                edge.guard.is_some(),
+                edge.details().actions.len(),
+                edge.reach,
+                edge.defers,
+            );
             (edge.from, edge.targets().collect_vec(), parts, guard, delay)
         };
         // An expression holds the names of its states, so with any of them it is compared by what it reads.

@@ -31,7 +31,7 @@ impl SearchCache {
             if selection.criteria.is_empty() && goals.criteria == [Criterion::BasicPaths] {
                 let arrows =
                     Exploration::new(machine, &goals, selection, self, work)?.arrows_off_feasible_paths();
-                goals.add_arrows(machine, &arrows);
+                goals.add_arrows(&arrows);
             }
             Ok(goals)
         })

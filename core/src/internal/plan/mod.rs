@@ -48,6 +48,8 @@ use postman::Limits;
 
 /// The most steps in a test of a chart for `thorough`, unless the options say otherwise.
 const THOROUGH_LENGTH: usize = 25;
+/// A larger state space that has served its goals is freed before the suite lists them.
+const MOST_KEPT_ARCS: usize = 100_000;
 /// How the note begins that counts the new tests above the cap on length.
 const LONGER_TESTS: &str = "Tests longer than";
 
@@ -83,7 +85,19 @@ impl SearchCache {
         work: &Work,
     ) -> Result<Suite, Error> {
         let goals = self.goals(machine, &options.selection, work)?;
-        let mut builder = SuiteBuilder::new(machine, &goals, &options.selection, existing);
+        let plan = || self.plan(machine, &goals, options, existing, work);
+        named(machine, &goals, plan)
+    }
+
+    fn plan(
+        &self,
+        machine: &Machine,
+        goals: &Goals,
+        options: &Options,
+        existing: Vec<Test>,
+        work: &Work,
+    ) -> Result<Suite, Error> {
+        let mut builder = SuiteBuilder::new(machine, goals, &options.selection, existing);
         let given_cost = suite::cost(&builder.tests, options.reset_cost);
 
         let limits @ Limits { max_length, .. } = options.limits(machine);
@@ -96,7 +110,7 @@ impl SearchCache {
         let (mut exploration, mut early, mut left_out, mut is_directed) = (None, None, 0, false);
         let mut open = builder.open_goals();
         if !open.is_empty() {
-            let first = Exploration::first_look(machine, &goals, &options.selection, self, work)?;
+            let first = Exploration::first_look(machine, goals, &options.selection, self, work)?;
             early = builder.early_plan(&first, &open, limits, work)?;
             let least = early.as_ref().and_then(|plan| builder.add_if_shortest(plan, limits));
             bound = bound.max(least.unwrap_or(0));
@@ -151,7 +165,7 @@ impl SearchCache {
         }
         builder.name_new_tests();
 
-        let mut suite = builder.finish(exploration.as_ref(), Status::Unknown, work)?;
+        let mut suite = builder.finish(exploration, self, Status::Unknown, work)?;
         suite.cost = suite::cost(&suite.tests, options.reset_cost);
         debug_assert!(
             given_cost.saturating_add(bound) <= suite.cost,
@@ -188,14 +202,28 @@ impl SearchCache {
         work: &Work,
     ) -> Result<Suite, Error> {
         let goals = self.goals(machine, selection, work)?;
-        let mut builder = SuiteBuilder::new(machine, &goals, selection, tests);
-        builder.examine_mutants(None, work)?;
-        let explore = || Exploration::new(machine, &goals, selection, self, work);
-        let exploration = (!builder.open_goals().is_empty()).then(explore).transpose()?;
-        let mut suite = builder.finish(exploration.as_ref(), Status::Uncovered, work)?;
-        suite.cost = suite::cost(&suite.tests, 0);
-        Ok(suite)
+        named(machine, &goals, || {
+            let mut builder = SuiteBuilder::new(machine, &goals, selection, tests);
+            builder.examine_mutants(None, work)?;
+            let explore = || Exploration::new(machine, &goals, selection, self, work);
+            let exploration = (!builder.open_goals().is_empty()).then(explore).transpose()?;
+            let mut suite = builder.finish(exploration, self, Status::Uncovered, work)?;
+            suite.cost = suite::cost(&suite.tests, 0);
+            Ok(suite)
+        })
     }
+}
+
+/// Names the goals of a suite while it is being made.
+fn named(
+    machine: &Machine,
+    goals: &Goals,
+    make: impl FnOnce() -> Result<Suite, Error>,
+) -> Result<Suite, Error> {
+    let (suite, names) = parallel::beside(goals.list.len(), make, || goals.names(machine));
+    let mut suite = suite?;
+    suite.goals.iter_mut().zip(names).for_each(|(goal, name)| goal.name = name);
+    Ok(suite)
 }
 
 /// Collects the tests of a suite. Each is replayed with its input values, and only a replay counts as meeting a goal.
@@ -301,10 +329,11 @@ impl<'a> SuiteBuilder<'a> {
         new.iter_mut().zip(free).for_each(|(test, id)| test.set_id(id));
     }
 
-    /// `if_possible` is the status of a goal that could be met and is not.
+    /// `if_possible` is the status of a goal that could be met and is not. The goals are not [`named`] yet.
     fn finish(
         mut self,
-        exploration: Option<&Exploration<'_>>,
+        exploration: Option<Exploration<'_>>,
+        cache: &SearchCache,
         if_possible: Status,
         work: &Work,
     ) -> Result<Suite, Error> {
@@ -317,6 +346,9 @@ impl<'a> SuiteBuilder<'a> {
                 _ => exploration.verdicts(&open, work)?,
             });
             report.add_faults_of(&exploration.space().report);
+            if open.is_empty() && exploration.space().arcs.len() > MOST_KEPT_ARCS {
+                cache.explorations.clear();
+            }
         }
         let judge = |at: usize, goal: &crate::internal::criteria::Goal| {
             let id = GoalId::new(at);

@@ -69,7 +69,7 @@ impl Goal {
             Subject::Mutant { fault, span, .. } => (Some(fault), Some(span)),
             _ => (None, None),
         };
-        let (name, criterion) = (goal.name.clone(), goal.criterion);
+        let (name, criterion) = (String::new(), goal.criterion);
         Self { name, criterion, status, reason, events, elements, fault, span, line: None, file: None }
     }
 

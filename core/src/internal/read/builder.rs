@@ -9,7 +9,8 @@ use super::chart::{self, Drawing};
 use crate::internal::diagnostic::{Code, Diagnostic};
 use crate::internal::limits;
 use crate::internal::model::{
-    Appearance, Directives, Edge, EdgeId, Element, Model, ModelKind, Node, NodeId, NodeKind, Notes, Rules,
+    Appearance, Directives, Edge, EdgeId, Element, Graph, Model, ModelKind, Node, NodeId, NodeKind, Notes,
+    Rules,
 };
 use crate::internal::source::{Piece, Span};
 
@@ -39,7 +40,7 @@ impl Builder {
             is_mealy: false,
             unread_part: None,
             span,
-            graph: petgraph::Graph::new(),
+            graph: Graph::default(),
             directives: Directives::default(),
             appearance: Appearance::default(),
             process: None,
@@ -204,13 +205,15 @@ impl Builder {
 fn make_edge_ids_differ(model: &mut Model) {
     let mut taken = FxHashSet::default();
     let repeats: Vec<EdgeId> = (model.edges())
-        .filter(|(_, edge)| edge.id.as_deref().is_some_and(|id| !taken.insert(id)))
+        .filter(|(_, edge)| edge.details().id.as_deref().is_some_and(|id| !taken.insert(id)))
         .map(|(id, _)| id)
         .collect();
-    let made = model.edges().filter(|(id, edge)| {
-        !taken.is_empty() && edge.id.is_none() && taken.contains(id.to_string().as_str())
-    });
+    let made = model
+        .edges()
+        .take_while(|_| !taken.is_empty())
+        .filter(|(id, edge)| edge.details().id.is_none() && taken.contains(id.to_string().as_str()));
     for edge in made.map(|(id, _)| id).chain(repeats).collect::<Vec<_>>() {
-        model.edge_mut(edge).id = Some(format!("{}#{}", model.edge_id(edge), edge.index() + 1).into());
+        model.edge_mut(edge).details_mut().id =
+            Some(format!("{}#{}", model.edge_id(edge), edge.index() + 1).into());
     }
 }

@@ -136,7 +136,8 @@ fn passed_limit(text: &str) -> Option<String> {
     if text.len() > limits::FILE_BYTES {
         return Some(too_many_bytes());
     }
-    let too_long = ['\n', '\r'].iter().any(|&end| text.matches(end).nth(limits::LINES).is_some());
+    let too_long = text.len() > limits::LINES
+        && ['\n', '\r'].iter().any(|&end| text.matches(end).nth(limits::LINES).is_some());
     too_long.then(|| format!("the file has more than {} lines", limits::LINES))
 }
 

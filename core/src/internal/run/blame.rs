@@ -1,8 +1,7 @@
 //! Comparing a reply with the model, and finding the part of the diagram that it contradicts.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
+use smol_str::SmolStr;
 
 use super::Reply;
 use crate::internal::binding::{Binding, Expected};
@@ -24,7 +23,7 @@ pub(super) enum Site {
     /// An entry or exit action.
     Effect(EffectId),
     /// Nothing fires in this leaf state at an event or, with none, in a wait.
-    Still(NodeId, Option<Arc<str>>),
+    Still(NodeId, Option<SmolStr>),
 }
 
 impl Site {

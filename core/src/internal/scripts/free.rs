@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
 
 use super::script::{Given, Script, ScriptStep};
 use super::stepper::{Inputs, Stepper, distinct};
@@ -132,10 +133,10 @@ impl FreeWalk {
     /// The events that can be sent here, and that would fire nothing.
     pub fn ignored(&self) -> Vec<Choice> {
         let (machine, stepper, here) = (&*self.machine, Stepper::new(&self.machine), self.here());
-        let choice = |event: &Arc<str>| {
+        let choice = |event: &SmolStr| {
             let ways = stepper.attempt(&Inputs::new(), |attempt| {
                 attempt.allows_ignored = true;
-                machine.moves_for(Some(here), &Trigger::Event(Arc::clone(event)), attempt)
+                machine.moves_for(Some(here), &Trigger::Event(event.clone()), attempt)
             });
             let way = ways.into_iter().find(|way| way.edges().next().is_none())?;
             Some(stepper.written_as(stepper.bare_step(&way), Some(here), way))

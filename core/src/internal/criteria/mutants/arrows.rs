@@ -1,7 +1,5 @@
 //! Mutants that take other arrows, or go to other states.
 
-use std::sync::Arc;
-
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -124,7 +122,7 @@ impl Lister<'_> {
             let behaviour = |&(&edge, keeps_guard): &(&EdgeId, bool)| {
                 let drawn = model.edge(edge);
                 let has_more =
-                    machine.has_effects(edge) || !drawn.also_to.is_empty() || drawn.notes.is_some();
+                    machine.has_effects(edge) || !drawn.also_to.is_empty() || drawn.details().notes.is_some();
                 let to = if drawn.from == drawn.to { state } else { drawn.to };
                 let guard = machine.guard_expr(edge).filter(|_| keeps_guard);
                 (to, drawn.is_internal(), guard, has_more.then_some(edge))
@@ -136,7 +134,7 @@ impl Lister<'_> {
                 let name = format!("`{event}` in {place} acts as `{arrow}`{how}");
                 for branch in open_branches(machine, model.edge(like).to) {
                     let mutation =
-                        Mutation::ExtraArrow { state, event: Arc::clone(event), like, keeps_guard, branch };
+                        Mutation::ExtraArrow { state, event: event.clone(), like, keeps_guard, branch };
                     let then = branch.map(|it| format!(", and then as `{}`", machine.edge_name(it)));
                     self.add(mutation, Element::Node(state), name.clone() + &then.unwrap_or_default())?;
                 }

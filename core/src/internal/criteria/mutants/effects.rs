@@ -1,7 +1,5 @@
 //! Mutants with other outputs and assignments.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -161,7 +159,7 @@ impl Lister<'_> {
         for (state, event, _) in ignorable(machine) {
             for statement in nearby.besides(state, Some(event), &[]) {
                 let (place, text) = (machine.name_of(state), statement_text(machine, statement));
-                let mutation = Mutation::AssignsWhenIgnored { state, event: Arc::clone(event), statement };
+                let mutation = Mutation::AssignsWhenIgnored { state, event: event.clone(), statement };
                 self.add(
                     mutation,
                     Element::Node(state),

@@ -1,7 +1,5 @@
 //! Mutants with a wrong timer.
 
-use std::sync::Arc;
-
 use super::Lister;
 use super::arrows::are_orthogonal;
 use crate::internal::criteria::Error;
@@ -99,7 +97,7 @@ impl Lister<'_> {
         }
         for (event, arrows) in machine.events() {
             if timer.state.is_none_or(|state| may_stay(machine, state, event, arrows)) {
-                let fault = TimerFault::RestartedBy(Arc::clone(event));
+                let fault = TimerFault::RestartedBy(event.clone());
                 add(fault, format!("is restarted by `{event}`"), format!("runs on through `{event}`"));
             }
         }

@@ -46,7 +46,7 @@ impl Words {
         let model = machine.model();
         // An event with `->` in it needs a `seq` as well.
         let event = |edge| machine.plain_event(edge).filter(|event| !event.contains("->"));
-        let (nodes, arrows) = parallel::join(
+        let (nodes, arrows) = parallel::beside(
             model.edge_count(),
             || table(model.nodes().map(|(node, _)| Some((machine.name_of(node), node_id(node))))),
             || table(model.edges().map(|(edge, _)| Some((event(edge)?, arrow_id(edge))))),

@@ -74,13 +74,13 @@ fn ignored_event(taken: &Move) -> Option<&str> {
 /// The edges of a move, and then the vertices at which it arrives. A jump between shared states has no edge.
 fn elements<'a>(machine: &'a Machine, taken: &Move) -> Vec<Named<'a>> {
     let model = machine.model();
-    let is_drawn = |&edge: &EdgeId| !model.edge(edge).jump || model.edge(edge).origin.is_some();
+    let is_drawn = |&edge: &EdgeId| !model.edge(edge).jump || model.edge(edge).details().origin.is_some();
     let mut arrived =
         if machine.is_activity() { Vec::from_iter(taken.entered().last()) } else { machine.active(taken) };
     arrived.retain(|&node| model.node(node).kind != NodeKind::Initial);
     // A start edge with no name is no step of ours, but GraphWalker prints it.
     let implied = taken.entered().filter_map(|node| machine.passes_through(node));
-    let start = implied.filter(|&edge| model.edge(edge).origin.is_some());
+    let start = implied.filter(|&edge| model.edge(edge).details().origin.is_some());
     let edges = start.chain(taken.edges().filter(is_drawn)).map(|id| edge(machine, id));
     let ignored = ignored_event(taken).map(|event| named(machine, None, String::new(), event.to_owned()));
     ignored.into_iter().chain(edges).chain(arrived.into_iter().map(|id| vertex(machine, id))).collect()
@@ -101,7 +101,7 @@ fn edge(machine: &Machine, id: EdgeId) -> Named<'_> {
         || if machine.is_activity() { machine.trigger_label(id) } else { String::new() },
         |event| event.text.clone(),
     );
-    named(machine, edge.origin.as_deref(), id.to_string(), name)
+    named(machine, edge.details().origin.as_deref(), id.to_string(), name)
 }
 
 fn vertex(machine: &Machine, id: NodeId) -> Named<'_> {

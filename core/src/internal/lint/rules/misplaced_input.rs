@@ -10,7 +10,8 @@ use crate::internal::spelling;
 pub(super) fn check(machine: &Machine) -> impl Iterator<Item = Diagnostic> {
     let model = machine.model();
     let nodes = model.nodes().filter(|&(id, _)| machine.tree().shows(id)).map(|(id, _)| Element::Node(id));
-    let elements = nodes.chain(model.edges().map(|(id, _)| Element::Edge(id)));
+    let elements =
+        nodes.chain(model.edges().map(|(id, _)| Element::Edge(id))).take_while(|_| model.has_notes());
     let named = elements.flat_map(move |at| model.notes(at).enters.iter().map(move |name| (at, name)));
     named.filter_map(|(element, name)| problem(machine, element, name))
 }

@@ -1,8 +1,7 @@
 //! Events that fire nothing: which can be sent, and with what inputs.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
+use smol_str::SmolStr;
 
 use super::{fire, listens_for, prefixes};
 use crate::internal::expr::{Expr, Solution};
@@ -12,13 +11,13 @@ use crate::internal::machine::step::{Configuration, Mark, Move, Trigger};
 use crate::internal::model::{EdgeId, NodeId};
 
 /// An event that a tester can send, and the arrows that listen for it.
-pub(crate) type Listeners = (Arc<str>, Vec<EdgeId>);
+pub(crate) type Listeners = (SmolStr, Vec<EdgeId>);
 
 impl Machine {
     /// The events that a tester can send, in the order of the model. Timers are not among them.
     pub(crate) fn events(&self) -> &[Listeners] {
         self.events.get_or_init(|| {
-            let mut events = indexmap::IndexMap::<Arc<str>, Vec<EdgeId>>::new();
+            let mut events = indexmap::IndexMap::<SmolStr, Vec<EdgeId>>::new();
             for (id, edge) in self.model().edges().filter(|_| !self.is_activity()) {
                 let is_sent = self.tree().shows(edge.from) && !self.is_transient(edge.from) && !edge.jump;
                 match self.program.event(id).filter(|_| is_sent && self.timer_of(id).is_none()) {
@@ -27,7 +26,7 @@ impl Machine {
                             prefixes(descriptors).filter(|&it| it != "*" && !it.starts_with("done.state"));
                         names.for_each(|name| _ = events.entry(name.into()).or_default());
                     }
-                    Some(event) => events.entry(Arc::clone(event)).or_default().push(id),
+                    Some(event) => events.entry(event.clone()).or_default().push(id),
                     None => {}
                 }
             }
@@ -89,7 +88,7 @@ pub(in crate::internal::machine) fn unheard_events(
 ) {
     let tried: rustc_hash::FxHashSet<&Trigger> = tried.iter().collect();
     for (event, _) in machine.events().iter().filter(|(event, _)| machine.can_send(config, event)) {
-        let trigger = Trigger::Event(Arc::clone(event));
+        let trigger = Trigger::Event(event.clone());
         if !tried.contains(&trigger) {
             fire(machine, config, &trigger, attempt, moves);
         }

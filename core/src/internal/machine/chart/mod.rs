@@ -9,8 +9,6 @@ mod mutated;
 mod select;
 pub(super) mod time;
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
@@ -138,7 +136,7 @@ pub(super) fn triggers(
                         prefixes(descriptors).filter(is_external).map(|name| Trigger::Event(name.into())),
                     );
                 }
-                Some(event) if passing.is_none() => triggers.push(Trigger::Event(Arc::clone(event))),
+                Some(event) if passing.is_none() => triggers.push(Trigger::Event(event.clone())),
                 None if drawing.is_executable() => {}
                 _ => triggers.push(Trigger::Arrow(edge)),
             }

@@ -1,7 +1,5 @@
 //! What the mutants of a chart do with ignored events and timers.
 
-use std::sync::Arc;
-
 use smallvec::smallvec;
 
 use super::Transition;
@@ -31,7 +29,7 @@ impl Execution<'_, '_> {
             return Ok(());
         }
         for leaf in self.machine.active_in(&self.config) {
-            match overlay.at(|| Spot::Ignored(leaf, Arc::from(event))) {
+            match overlay.at(|| Spot::Ignored(leaf, event.into())) {
                 Some(Mutation::ExtraArrow { state, event: own, like, keeps_guard, branch })
                     if *state == leaf && **own == *event =>
                 {

@@ -1,7 +1,5 @@
 //! The clock: starting and cancelling timers, and letting time pass. See `docs/time.md`.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 use smallvec::smallvec;
 
@@ -61,7 +59,7 @@ impl Machine {
         let labels = config.memory().timers.iter().map(|running| &self.timer(running.timer).label);
         for label in labels.unique().filter(|_| self.can_wait(config)) {
             let Some(awaited) = self.awaited_timer(config, label) else { continue };
-            every_way(self, config, &Trigger::Event(Arc::clone(label)), attempt, &mut moves, |run| {
+            every_way(self, config, &Trigger::Event(label.clone()), attempt, &mut moves, |run| {
                 run.take_given(|_| true)?;
                 run.pass_time(awaited.left, |run| {
                     run.choices_made() <= OFFERED_CHOICES && run.step.marks.len() <= OFFERED_MARKS
@@ -115,7 +113,7 @@ pub(in crate::internal::machine) fn waits(
         if machine.awaited_timer(config, label) != Some(awaited) {
             continue;
         }
-        every_way(machine, config, &Trigger::Event(Arc::clone(label)), attempt, moves, |run| {
+        every_way(machine, config, &Trigger::Event(label.clone()), attempt, moves, |run| {
             run.take_given(|_| true)?;
             let mut passed = 0;
             run.pass_time(awaited.left, |run| {

@@ -6,6 +6,7 @@ use super::{Effect, Op, Program};
 use super::{EffectId, PrerequisiteId};
 use crate::internal::diagnostic::{Code, Diagnostic, Severity};
 use crate::internal::expr::{Assignment, Expr, Mistake, MistakeKind, Parsed, VarId};
+use crate::internal::machine::drawing::Drawing;
 use crate::internal::machine::tree::Tree;
 use crate::internal::model::{Action, EdgeId, Element, Model, ModelKind, NodeKind, Role, Rules, one_line};
 use crate::internal::source::Text;
@@ -20,11 +21,8 @@ pub(super) struct Compiler<'a> {
 }
 
 impl Program {
-    pub(in crate::internal::machine) fn new(
-        model: &Model,
-        tree: &Tree,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Self {
+    pub(in crate::internal::machine) fn new(drawing: &Drawing, diagnostics: &mut Vec<Diagnostic>) -> Self {
+        let (model, tree) = (&*drawing.model, &drawing.tree);
         let program = Self {
             events: model
                 .edges()
@@ -37,10 +35,12 @@ impl Program {
         let mut compiler = Compiler { model, tree, program, diagnostics, unknowable: FxHashSet::default() };
         compiler.declare();
         compiler.effects();
-        compiler.guards();
-        compiler.prerequisites();
+        compiler.guards(drawing);
         compiler.timers();
-        compiler.unsendable_events();
+        if model.has_notes() {
+            compiler.prerequisites();
+            compiler.unsendable_events();
+        }
         compiler.invariants();
         compiler.program
     }
@@ -112,7 +112,8 @@ impl Compiler<'_> {
         for (id, edge) in model.edges() {
             let owner = Element::Edge(id);
             self.diagnostics.extend(self.typo_in(edge));
-            let mut ops = self.ops(&edge.actions, owner);
+            let Some(details) = &edge.details else { continue };
+            let mut ops = self.ops(&details.actions, owner);
             ops.extend(model.notes(owner).effects.iter().map(|text| self.effect(text, owner)));
             if !ops.is_empty() {
                 self.program.edge_mut(id).ops = ops;
@@ -237,7 +238,7 @@ impl Compiler<'_> {
         let mut providers: FxHashMap<String, Vec<Element>> = FxHashMap::default();
         for (id, edge) in self.model.edges() {
             let name = one_line(&edge.event.as_ref().unwrap_or(&edge.label).text);
-            for name in edge.former_event.iter().map(|former| former.to_string()).chain([name]) {
+            for name in edge.details().former_event.iter().map(|former| former.to_string()).chain([name]) {
                 providers.entry(name).or_default().push(Element::Edge(id));
             }
         }

@@ -6,6 +6,7 @@ use super::compile::Compiler;
 use super::yes_no::{implied, is_bare, is_else, polarity};
 use super::{Boundary, BoundaryId, Guard};
 use crate::internal::expr::{Expr, Parsed, Value};
+use crate::internal::machine::drawing::Drawing;
 use crate::internal::model::process::{Condition, Connection, Process, Split};
 use crate::internal::model::{EdgeId, ModelKind, NodeId, NodeKind, one_line};
 use crate::internal::source::Text;
@@ -46,18 +47,17 @@ impl Compiler<'_> {
         Guard { is_prose: expr.is_none(), expr, wording, answer: None, excludes: None, span: text.span }
     }
 
-    pub(super) fn guards(&mut self) {
+    pub(super) fn guards(&mut self, drawing: &Drawing) {
         let model = self.model;
         let is_chart = model.kind() == ModelKind::StateChart;
         for &node in self.tree.nodes() {
-            let edges = model.outgoing(node);
-            let kind = model.node(node).kind;
+            let (edges, kind) = (drawing.outgoing(node), drawing.kind(node));
             if let Some(process) = &model.process {
-                self.process_guards(process, node, &edges);
+                self.process_guards(process, node, edges);
             } else if !is_chart || matches!(kind, NodeKind::Choice | NodeKind::Fork) || kind.is_history() {
-                self.branch_guards(node, &edges);
+                self.branch_guards(node, edges);
             } else if edges.iter().any(|&edge| model.edge(edge).guard.is_some()) {
-                let mut by_event = edges;
+                let mut by_event = edges.to_vec();
                 by_event.sort_by_key(|&edge| model.edge(edge).event.as_ref().map(|event| &event.text));
                 let event = |edge: &EdgeId| model.edge(*edge).event.as_ref().map(|event| &event.text);
                 for candidates in by_event.chunk_by(|a, b| event(a) == event(b)) {

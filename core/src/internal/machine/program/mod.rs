@@ -8,9 +8,9 @@ mod timers;
 mod typos;
 mod yes_no;
 
-use std::sync::Arc;
-
 pub(crate) use timers::Timer;
+
+use smol_str::SmolStr;
 
 use crate::internal::expr::{Assignment, Expr, Scope, VarId};
 use crate::internal::ids::id_type;
@@ -67,11 +67,11 @@ impl Guard {
 #[derive(Clone, Debug)]
 pub(super) enum Op {
     Effect(EffectId),
-    Raise(Arc<str>),
-    Send(Arc<str>),
+    Raise(SmolStr),
+    Send(SmolStr),
     SendLater(TimerId),
     /// Stops the delayed events that were sent with this id.
-    Cancel(Arc<str>),
+    Cancel(SmolStr),
     If(Vec<(Option<Guard>, Vec<Op>)>),
 }
 
@@ -116,7 +116,7 @@ pub(super) struct NodeCode {
     pub(super) exit: Vec<Op>,
     pub(super) timers: Vec<TimerId>,
     /// The events that nobody can send while the state is active.
-    pub(super) cannot: Vec<Arc<str>>,
+    pub(super) cannot: Vec<SmolStr>,
     pub(super) provides: Vec<PrerequisiteId>,
 }
 
@@ -135,7 +135,7 @@ pub(super) struct Program {
     pub(super) prerequisites: Vec<String>,
     /// Every condition that can be evaluated: of arrows and of `if` blocks.
     pub(super) conditions: Vec<Expr>,
-    events: Vec<Option<Arc<str>>>,
+    events: Vec<Option<SmolStr>>,
     // Boxed because in a large model nearly every element has no code.
     edges: Vec<Option<Box<EdgeCode>>>,
     nodes: Vec<Option<Box<NodeCode>>>,
@@ -174,7 +174,7 @@ impl Program {
         self.nodes[node.index()].is_none()
     }
 
-    pub(super) fn event(&self, edge: EdgeId) -> Option<&Arc<str>> {
+    pub(super) fn event(&self, edge: EdgeId) -> Option<&SmolStr> {
         self.events[edge.index()].as_ref()
     }
 

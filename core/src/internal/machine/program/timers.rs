@@ -1,9 +1,9 @@
 //! Which labels are timers, and which events a tester can send.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 
 use itertools::Itertools;
+use smol_str::SmolStr;
 
 use super::compile::Compiler;
 use super::{Op, TimerId};
@@ -17,7 +17,7 @@ use crate::internal::source::{Span, Text};
 /// All the arrows out of one state with one label such as `after 30s`, or one `<send delay>`.
 #[derive(Debug)]
 pub(crate) struct Timer {
-    pub(crate) label: Arc<str>,
+    pub(crate) label: SmolStr,
     /// In milliseconds. Never 0.
     pub(crate) delay: u64,
     /// Whether it starts again when it has fired, as `every 5s` does.
@@ -25,7 +25,7 @@ pub(crate) struct Timer {
     /// The state that starts it when entered and cancels it when left. A `<send delay>` has none.
     pub(crate) state: Option<NodeId>,
     /// The name by which a `<cancel>` stops it.
-    pub(crate) send_id: Option<Arc<str>>,
+    pub(crate) send_id: Option<SmolStr>,
     /// Its first arrow, or the element that sends it.
     pub(crate) owner: Element,
     pub(crate) span: Span,
@@ -40,7 +40,9 @@ impl Compiler<'_> {
         }
         let mut found = Vec::new();
         for (id, edge) in model.edges() {
-            let Some(event) = self.program.event(id) else { continue };
+            let Some(event) = self.program.event(id).filter(|it| duration::begins_like_timer(it)) else {
+                continue;
+            };
             let Some((delay, repeats)) = duration::of_timer(event).filter(|&(delay, _)| delay > 0) else {
                 self.note_near_timer(edge);
                 continue;
@@ -50,13 +52,13 @@ impl Compiler<'_> {
                 NodeKind::State | NodeKind::Parallel | NodeKind::Initial | NodeKind::Final
             );
             if rests && !edge.defers && self.tree.shows(edge.from) {
-                let (label, state, owner) = (Arc::clone(event), Some(edge.from), Element::Edge(id));
+                let (label, state, owner) = (event.clone(), Some(edge.from), Element::Edge(id));
                 found.push(Timer { label, delay, repeats, state, send_id: None, owner, span: edge.span });
             }
         }
         let depth = |state| model.ancestors(state).count();
         found.sort_by_cached_key(|timer| (Reverse(timer.state.map(depth)), timer.span));
-        for timer in found.into_iter().unique_by(|timer| (timer.state, Arc::clone(&timer.label))) {
+        for timer in found.into_iter().unique_by(|timer| (timer.state, timer.label.clone())) {
             let id = TimerId::new(self.program.timers.len());
             timer.state.into_iter().for_each(|state| self.program.node_mut(state).timers.push(id));
             self.program.timers.push(timer);

@@ -15,7 +15,9 @@ fn lost(part: Piece<'_>, message: &str, help: &str) -> Diagnostic {
 impl Compiler<'_> {
     pub(super) fn typo_in(&self, edge: &Edge) -> Option<Diagnostic> {
         let label = edge.label.piece();
-        if let Some(at) = label.text.contains('@').then(|| label.text.find(" ' @")).flatten() {
+        if let Some(at) =
+            label.text.bytes().any(|byte| byte == b'@').then(|| label.text.find(" ' @")).flatten()
+        {
             let help = "put an annotation on a line of its own, above the arrow";
             return Some(lost(label.of(&label.text[at + 1..]), "this is drawn as part of the label", help));
         }

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
 
 use crate::internal::expr::{Expr, Linear, Number, Value, VarId};
 use crate::internal::machine::{Configuration, Machine, Step, Trigger};
@@ -56,7 +57,7 @@ struct Test {
     /// Its left side less its right, if that is linear.
     sum: Option<Linear>,
     /// The one event for which it is evaluated. `None` if any step may evaluate it.
-    event: Option<Arc<str>>,
+    event: Option<SmolStr>,
 }
 
 pub(super) struct Accelerator<'a> {
@@ -91,7 +92,7 @@ impl<'a> Accelerator<'a> {
         let mut add = |condition: &Expr, event: Option<&str>| {
             for test in condition.comparisons() {
                 let sum = test.as_difference().map(|(sum, _)| sum);
-                tests.push(Test { names: test.names(), sum, event: event.map(Arc::from) });
+                tests.push(Test { names: test.names(), sum, event: event.map(SmolStr::from) });
             }
         };
         if machine.is_activity() || machine.is_executable() {

@@ -147,7 +147,7 @@ fn label_hash(machine: &Machine, id: EdgeId) -> Hash {
     hasher
         .texts(edge.event.as_ref().or(machine.is_activity().then_some(&edge.label)))
         .list(conjuncts(machine.guard(id).iter().map(|guard| &guard.wording)))
-        .actions(&edge.actions)
+        .actions(&edge.details().actions)
         .notes(machine.model().notes(Element::Edge(id)))
         .part([edge.jump, edge.reach == Reach::Internal, edge.reach == Reach::Targetless].map(u8::from))
         .part((rank as u32).to_le_bytes())

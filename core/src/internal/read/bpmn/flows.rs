@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
                 () => Condition::Always,
             };
             let mut edge = Edge::new(from, to, span);
-            edge.id = flow.attribute("id").map(|id| format!("{}{id}", instance.prefix).into());
+            edge.details_mut().id = flow.attribute("id").map(|id| format!("{}{id}", instance.prefix).into());
             if let Some((name, written)) = name(flow).zip(xml::attribute(definitions.file, flow, "name")) {
                 edge.label = Text::new(name, written.span);
             }

@@ -149,8 +149,8 @@ impl<'a> Reader<'a> {
     /// Adds an arrow that is not drawn, and so is no goal.
     fn imply(&mut self, from: NodeId, to: NodeId, connection: Connection) -> Result<EdgeId, TooLarge> {
         let [source, target] = [from, to].map(|node| self.builder.model.node(node));
-        let id = Some(format!("{}>{}", source.id, target.id).into());
-        let edge = Edge { id, jump: true, ..Edge::new(from, to, target.span) };
+        let mut edge = Edge { jump: true, ..Edge::new(from, to, target.span) };
+        edge.details_mut().id = Some(format!("{}>{}", source.id, target.id).into());
         self.add_edge(edge, connection)
     }
 

@@ -34,8 +34,11 @@ pub(super) fn into(model: &mut Model, caller: NodeId, callee: &Model) {
     }
     for (_, edge) in callee.edges() {
         let reverse_of = edge.reverse_of.map(|forward| EdgeId(first_edge + forward.0));
-        let id = edge.id.as_ref().map(|id| format!("{prefix}/{id}").into());
-        model.add_edge(Edge { id, from: moved(edge.from), to: moved(edge.to), reverse_of, ..edge.clone() });
+        let mut copy = Edge { from: moved(edge.from), to: moved(edge.to), reverse_of, ..edge.clone() };
+        if let Some(id) = &edge.details().id {
+            copy.details_mut().id = Some(format!("{prefix}/{id}").into());
+        }
+        model.add_edge(copy);
     }
 
     for note in &callee.appearance.notes {

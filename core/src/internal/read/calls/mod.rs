@@ -117,8 +117,11 @@ impl Expansion<'_, '_> {
     /// The calling actions of a model, each with the name that it calls.
     fn calls(&mut self, index: usize) -> Vec<(NodeId, Text)> {
         let model = &mut self.library.reading.models[index];
+        if !model.has_notes() {
+            return Vec::new();
+        }
         let on_arrows: Vec<_> =
-            model.edges().filter(|(_, edge)| edge.notes.is_some()).map(|(id, _)| id).collect();
+            model.edges().filter(|(_, edge)| edge.details().notes.is_some()).map(|(id, _)| id).collect();
         let mut problems = Vec::new();
         for edge in on_arrows {
             let Some(name) = model.notes_mut(Element::Edge(edge)).calls.take() else { continue };

@@ -14,7 +14,7 @@ impl Chart<'_> {
             let model = &mut self.builder.model;
             let edge = model.edge(id);
             // The file gave the parts of this label one by one.
-            if edge.event.is_some() || edge.guard.is_some() || !edge.actions.is_empty() {
+            if edge.event.is_some() || edge.guard.is_some() || !edge.details().actions.is_empty() {
                 continue;
             }
             let text = std::mem::take(&mut model.edge_mut(id).label);
@@ -26,7 +26,7 @@ impl Chart<'_> {
                 let source = match model.node(from).kind {
                     NodeKind::Initial => Source::Start,
                     NodeKind::State | NodeKind::Parallel => Source::State,
-                    NodeKind::Join if model.graph.edges(from.0.into()).nth(1).is_none() => Source::State,
+                    NodeKind::Join if !model.has_several_outgoing(from) => Source::State,
                     _ => Source::Branch,
                 };
                 let stays = from == to || model.ancestors(to).any(|above| above == from);
@@ -65,14 +65,16 @@ impl Chart<'_> {
         edge.label = text.clone();
         edge.defers = label.defers() && edge.from == edge.to;
         let effect = label.effect.filter(|effect| !effect.text.is_empty());
-        edge.actions.extend(effect.filter(|_| !edge.defers).map(|effect| Action::Effect(effect.to_text())));
-        if edge.former_event.is_none() && former_event != one_line(label.triggers[0].event.text) {
-            edge.former_event = Some(former_event.into());
+        if let Some(effect) = effect.filter(|_| !edge.defers) {
+            edge.details_mut().actions.push(Action::Effect(effect.to_text()));
+        }
+        if edge.details().former_event.is_none() && former_event != one_line(label.triggers[0].event.text) {
+            edge.details_mut().former_event = Some(former_event.into());
         }
         if let [only] = &label.triggers[..] {
             return set_trigger(edge, only);
         }
-        edge.shared = Some(Arc::new(SharedArrow { first: id, label: text.text.clone() }));
+        edge.details_mut().shared = Some(Arc::new(SharedArrow { first: id, label: text.text.clone() }));
         edge.label.text = String::new();
         let mut copies = label.triggers.iter().map(|trigger| {
             let mut copy = edge.clone();

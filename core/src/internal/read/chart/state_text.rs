@@ -119,18 +119,15 @@ impl Chart<'_> {
                 heading = Some(moment);
             } else if let Some(label) = (!is_title).then(|| self.transition(state, line, may_name)).flatten()
             {
-                let edge = Edge {
-                    reach: Reach::Targetless,
-                    notes: notes.take(),
-                    ..Edge::new(state, state, line.span)
-                };
+                let mut edge = Edge { reach: Reach::Targetless, ..Edge::new(state, state, line.span) };
+                edge.details_mut().notes = notes.take();
                 let id = self.builder.edge(Edge { span: statement, ..edge })?;
                 self.apply(id, &line.to_text(), label);
                 let edge = self.builder.model.edge_mut(id);
                 if let Some(event) = &mut edge.event
                     && let Some(spelt) = self.vocabulary.spelling_on_arrows(&event.text)
                 {
-                    edge.former_event = Some(std::mem::replace(&mut event.text, spelt).into());
+                    edge.details_mut().former_event = Some(std::mem::replace(&mut event.text, spelt).into());
                 }
                 continue;
             } else if may_name {

@@ -28,7 +28,7 @@ fn effects(actions: &[Action]) -> String {
 /// `event|guard|effect`, and `!` for an internal transition.
 fn meaning(edge: &Edge) -> String {
     let [event, guard] = [&edge.event, &edge.guard].map(|part| part.as_ref().map_or("", |part| &part.text));
-    let effect = if edge.defers { "(defers)".to_owned() } else { effects(&edge.actions) };
+    let effect = if edge.defers { "(defers)".to_owned() } else { effects(&edge.details().actions) };
     format!("{event}|{guard}|{effect}{}", if edge.reach == Reach::External { "" } else { "!" })
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Drawing, Printer, slash};
-use crate::internal::model::{Model, Role};
+use crate::internal::model::{Edge, Model, Role};
 
 pub(super) struct Vocabulary {
     pub(super) printer: Option<Printer>,
@@ -19,14 +19,16 @@ pub(super) struct Vocabulary {
 impl Vocabulary {
     pub(super) fn new(model: &Model, drawing: &Drawing) -> Self {
         let labels = || model.edges().map(|(_, edge)| edge.label.text.as_str());
-        let commands = labels()
-            .filter_map(|label| label.strip_prefix('/'))
+        let has_marks = |edge: &&Edge| edge.label.text.bytes().any(|byte| matches!(byte, b'/' | b','));
+        let marked: Vec<&Edge> = model.edges().map(|(_, edge)| edge).filter(has_marks).collect();
+        let commands = marked
+            .iter()
+            .filter_map(|edge| edge.label.text.strip_prefix('/'))
             .filter(|rest| rest.starts_with(char::is_alphanumeric) && !slash::is_code(rest))
             .filter_map(|rest| rest.split_whitespace().next().map(str::to_owned))
             .collect();
         let mut firsts = FxHashMap::default();
-        let with_slash = model.edges().filter(|(_, edge)| edge.label.text.contains('/'));
-        let before_paths = with_slash.filter_map(|(_, edge)| {
+        let before_paths = marked.iter().filter_map(|edge| {
             let (before, path) = edge
                 .label
                 .text
@@ -40,7 +42,7 @@ impl Vocabulary {
         let before_paths = before_paths.collect();
         let mut events = FxHashMap::<String, bool>::default();
         // Most large charts have nothing that the events would settle.
-        if !drawing.texts.is_empty() || labels().any(|label| label.contains(',')) {
+        if !drawing.texts.is_empty() || marked.iter().any(|edge| edge.label.text.contains(',')) {
             for triggers in labels().filter_map(|label| label.split(['[', '/', '\n']).next()) {
                 for event in triggers.split([',', '|']).map(str::trim).filter(|event| !event.is_empty()) {
                     *events.entry(event.to_owned()).or_default() |= event == triggers.trim();

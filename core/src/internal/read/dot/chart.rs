@@ -230,7 +230,9 @@ impl Chart<'_, '_, '_> {
                 format!("{} / {}", event.text, output.text)
             };
             let label = if is_single { arrow.label.clone() } else { Text::new(words, arrow.label.span) };
-            Edge { label, event: Some(event), actions: Vec::from_iter(effect(output)), ..plain.clone() }
+            let mut edge = Edge { label, event: Some(event), ..plain.clone() };
+            edge.details_mut().actions = Vec::from_iter(effect(output));
+            edge
         };
         pairs.into_iter().map(transition).collect()
     }

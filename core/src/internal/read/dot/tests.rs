@@ -12,7 +12,8 @@ fn graph(body: &str) -> Model {
 /// Each arrow with an event, as `event=>output`.
 fn transitions(model: &Model) -> String {
     let all = model.edges().filter_map(|(_, edge)| {
-        let output = if let [Action::Effect(output)] = &edge.actions[..] { &output.text } else { "" };
+        let output =
+            if let [Action::Effect(output)] = &edge.details().actions[..] { &output.text } else { "" };
         Some(format!("{}=>{output}", edge.event.as_ref()?.text))
     });
     all.collect_vec().join(" ; ")

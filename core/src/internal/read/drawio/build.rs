@@ -178,11 +178,8 @@ impl PageBuilder<'_, '_, '_> {
 
     fn add_edge(&mut self, arrow: &Arrow, from: NodeId, to: NodeId) -> Result<(), TooLarge> {
         let cell = &self.outline.cells[arrow.cell];
-        let edge = Edge {
-            id: (!cell.id.is_empty()).then(|| cell.id.into()),
-            label: cell.text(&arrow.label),
-            ..Edge::new(from, to, cell.span)
-        };
+        let mut edge = Edge { label: cell.text(&arrow.label), ..Edge::new(from, to, cell.span) };
+        edge.details_mut().id = (!cell.id.is_empty()).then(|| cell.id.into());
         let back = (arrow.heads == 2 && from != to).then(|| edge.clone());
         let id = self.builder.edge(edge)?;
         self.builder.model.appearance.bends.insert(id, arrow.route.clone());

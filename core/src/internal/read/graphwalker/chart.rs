@@ -196,7 +196,8 @@ impl<'a> Chart<'a> {
         ];
         edge.label.text = one_line(&parts.into_iter().flatten().join(" "));
         edge.event = item.name.as_ref().map(|name| Text::new(one_line(&name.text), name.span));
-        (edge.actions, edge.origin) = (self.actions(item, graph), self.origin(item, graph));
+        let details = edge.details_mut();
+        (details.actions, details.origin) = (self.actions(item, graph), self.origin(item, graph));
         let id = self.builder.edge(edge)?;
         self.add_requirements(Element::Edge(id), item);
         Ok(())

@@ -58,7 +58,7 @@ fn check(files: &[(&str, &str)], expected: &[&str]) {
                 model.node(edge.to).id,
                 edge.event.as_ref().map(|event| format!(" {}", event.text)).unwrap_or_default(),
                 edge.guard.as_ref().map(|guard| format!(" [{}]", guard.text)).unwrap_or_default(),
-                effects(&edge.actions),
+                effects(&edge.details().actions),
                 keys(Element::Edge(id)),
             ));
         }
@@ -124,7 +124,10 @@ fn reads_json() {
     let (_, open) = document.models[0].edges().nth(1).unwrap();
     assert_eq!(&DOOR[open.guard.as_ref().unwrap().span.range()], "left > 0");
     assert_eq!(open.label.text, "e_Open [left > 0] / left--");
-    assert_eq!(open.origin.as_ref().map(|origin| (&*origin.model, &*origin.id)), Some(("Door", "e1")));
+    assert_eq!(
+        open.details().origin.as_ref().map(|origin| (&*origin.model, &*origin.id)),
+        Some(("Door", "e1"))
+    );
 }
 
 #[test]

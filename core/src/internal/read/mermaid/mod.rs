@@ -272,7 +272,7 @@ impl<'a> Diagram<'a> {
                 self.builder.model.node_mut(node).mentions.push(id.span);
             }
         }
-        self.builder.model.graph.node_weights_mut().for_each(|node| node.mentions.sort_unstable());
+        self.builder.model.graph.nodes_mut().iter_mut().for_each(|node| node.mentions.sort_unstable());
         self.builder
     }
 }

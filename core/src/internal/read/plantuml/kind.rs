@@ -3,6 +3,8 @@
 //! PlantUML takes the first grammar that fits every line. A diagram that is still being typed fits none, so here
 //! the first statement that only one grammar has decides.
 
+use std::cell::LazyCell;
+
 use super::lines::Lines;
 use super::{activity, common, legacy, scan, state};
 
@@ -50,7 +52,8 @@ const SHARED: [(&str, &[&str]); 2] = [
 pub(super) fn of(mut lines: Lines<'_>) -> Kind {
     let mut likeliest = Kind::Empty;
     let mut is_foreign = false;
-    let has_semicolon = lines.rest().iter().any(|line| activity::ends_text(&line.text));
+    let all = lines.rest();
+    let has_semicolon = LazyCell::new(|| all.iter().any(|line| activity::ends_text(&line.text)));
     while let Some(line) = lines.next() {
         let text = line.text;
         if text.starts_with('\'') {
@@ -61,11 +64,11 @@ pub(super) fn of(mut lines: Lines<'_>) -> Kind {
                 return Kind::State;
             } else if legacy::is_distinctive(text) {
                 return Kind::LegacyActivity;
-            } else if !is_actor(text, has_semicolon) && activity::is_distinctive(text) {
+            } else if !is_actor(text, *has_semicolon) && activity::is_distinctive(text) {
                 return Kind::Activity;
             }
         }
-        if has_semicolon && scan::is_any(text, &["start"]) {
+        if scan::is_any(text, &["start"]) && *has_semicolon {
             return Kind::Activity;
         }
         if common::parse(text, &mut lines).is_some() {

@@ -18,7 +18,9 @@ pub(super) fn text(label: Piece<'_>) -> Text {
 
 /// The words of `label`, with `\n` between its lines.
 pub(super) fn plain(label: &str) -> String {
-    if label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" ,?!()'".contains(&byte)) {
+    if label.bytes().all(|byte| {
+        byte.is_ascii_alphanumeric() || matches!(byte, b' ' | b',' | b'?' | b'!' | b'(' | b')' | b'\'')
+    }) {
         return label.trim().to_owned();
     }
     let mut plain = String::with_capacity(label.len());

@@ -61,7 +61,7 @@ impl<'a> Chart<'a> {
             if part == self.root { self.fill(part)? } else { self.comment(part) }
         }
         self.note_names();
-        self.builder.model.graph.node_weights_mut().for_each(|node| node.mentions.sort_unstable());
+        self.builder.model.graph.nodes_mut().iter_mut().for_each(|node| node.mentions.sort_unstable());
         Ok(())
     }
 
@@ -210,7 +210,7 @@ impl<'a> Chart<'a> {
         edge.label.text = event.chain(guard).join(" ");
         let edge = self.builder.edge(edge)?;
         self.builder.annotate(Element::Edge(edge), span);
-        self.builder.model.edge_mut(edge).actions = self.actions(element);
+        self.builder.model.edge_mut(edge).details_mut().actions = self.actions(element);
         Ok(())
     }
 

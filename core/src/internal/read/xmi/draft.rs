@@ -136,7 +136,7 @@ impl<'a, 's> Draft<'a, 's> {
             let source = &self.builder.model.node(edge.from).id;
             let id = if self.arrow_ids.insert(id) { id.to_owned() } else { format!("{source}/{id}") };
             item.project.spend(id.len());
-            edge.id = Some(id.into());
+            edge.details_mut().id = Some(id.into());
         }
         let id = self.builder.edge(edge)?;
         self.drawn.edges.push((id, item));

@@ -110,14 +110,15 @@ impl<'a> Chart<'a, '_, '_> {
         let whole = label(&events.iter().map(|event| &event.name.text).join(", "), guard.as_ref(), &effects);
         edge.label.text.clone_from(&whole);
         edge.guard = guard;
-        edge.actions = effects.iter().cloned().map(Action::Effect).collect();
+        edge.details_mut().actions = effects.iter().cloned().map(Action::Effect).collect();
         let id = self.draft.edge(edge, transition)?;
         let post = self.draft.conditions(transition, "postCondition");
         if !post.is_empty() {
             self.draft.builder.model.notes_mut(Element::Edge(id)).post.extend(post);
         }
         let mut template = self.draft.builder.model.edge(id).clone();
-        template.shared = (events.len() > 1).then(|| Arc::new(SharedArrow { first: id, label: whole }));
+        template.details_mut().shared =
+            (events.len() > 1).then(|| Arc::new(SharedArrow { first: id, label: whole }));
         template.label.text.clear();
         for (at, Event { name, condition }) in events.into_iter().enumerate() {
             let mut edge = template.clone();
@@ -230,7 +231,10 @@ impl<'a> Chart<'a, '_, '_> {
                 model.outgoing(junction).into_iter().filter_map(|edge| model.edge(edge).guard.as_ref());
             let read: FxHashSet<&str> = guards.flat_map(|guard| draft.declared_in(&guard.text)).collect();
             let before = model.incoming(junction).into_iter().map(|edge| model.edge(edge)).flat_map(|edge| {
-                edge.actions.iter().chain(model.node(edge.from).behaviour.iter().flat_map(|it| &it.exit))
+                edge.details()
+                    .actions
+                    .iter()
+                    .chain(model.node(edge.from).behaviour.iter().flat_map(|it| &it.exit))
             });
             let mut changed = before.flat_map(|action| match action {
                 Action::Effect(effect) => draft.declared_in(&effect.text),

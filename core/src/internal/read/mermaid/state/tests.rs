@@ -33,7 +33,7 @@ fn labels() {
     check("A-->B:at 9:30 #59; ok %% note", "A B", "A>B(at 9:30 ; ok)");
     let document = read("A --> B : go [a < b] / n = a*b*c");
     let edge = document.models[0].edge(EdgeId(0));
-    let [Action::Effect(effect)] = &edge.actions[..] else { panic!("one effect") };
+    let [Action::Effect(effect)] = &edge.details().actions[..] else { panic!("one effect") };
     let parts = [edge.event.as_ref().unwrap(), edge.guard.as_ref().unwrap(), effect];
     assert_eq!(parts.map(|part| source(&document, part.span)), ["go", "a < b", "n = a*b*c"]);
 }

@@ -7,6 +7,8 @@ mod names;
 mod parse;
 mod symfony;
 
+use std::ops::Range;
+
 use names::{Names, Scope, StateIndex, TOP};
 use parse::{Arrow, Declaration, End, Mark, Statement};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,8 +17,10 @@ use super::common::{self, Common};
 use super::lines::Lines;
 use super::note::{Note, Notes, Subject};
 use super::{markup, scan};
+use crate::internal::adjacency::Lists;
 use crate::internal::diagnostic::{Code, Diagnostic};
 use crate::internal::model::{Direction, Edge, Element, Node, NodeId, NodeKind};
+use crate::internal::parallel;
 use crate::internal::read::builder::{Builder, TooLarge};
 use crate::internal::read::chart::{Block, Position, Usage, Uses};
 use crate::internal::source::{Piece, Span};
@@ -46,17 +50,24 @@ pub(super) fn read(builder: &mut Builder, lines: Lines<'_>) -> Result<(), TooLar
         markers: FxHashMap::default(),
         declared: FxHashSet::default(),
         bars: FxHashSet::default(),
+        mentions: Vec::new(),
         uses: Uses::default(),
         marked_initial: Vec::new(),
         agents: Vec::new(),
         rightward_arrows: 0,
     };
-    let steps = chart.place(lines)?;
-    chart.builder.model.graph.reserve_edges(steps.len());
+    let all = lines.rest();
+    let arrows = parallel::map(all, |at, _| parse::arrow(&all[at].text, |_| false));
+    let steps = chart.place(lines, &arrows)?;
+    chart.builder.model.graph.reserve(all.len() / 2, all.len());
     for (line, step) in steps {
         match step {
             Step::Comment => chart.builder.comment(line.slice(1..line.text.len())),
-            Step::Arrow(scope, arrow) => chart.arrow(line, scope, arrow)?,
+            Step::Arrows(scope, run) => {
+                for (line, &arrow) in all[run.clone()].iter().zip(arrows[run].iter().flatten()) {
+                    chart.arrow(line.piece(), scope, arrow)?;
+                }
+            }
             Step::Note(note) => {
                 let model = &chart.builder.model;
                 let last = model.nodes().next_back().map(|(id, _)| Element::Node(id));
@@ -80,7 +91,8 @@ pub(super) fn read(builder: &mut Builder, lines: Lines<'_>) -> Result<(), TooLar
 /// What the first pass leaves for the second.
 enum Step<'a> {
     Comment,
-    Arrow(Scope, Arrow<'a>),
+    /// The positions of lines in a row that each draw an arrow.
+    Arrows(Scope, Range<usize>),
     Note(Note<'a>),
     State(StateIndex, Scope, Box<Declaration<'a>>),
     Description(StateIndex, Scope, &'a str, &'a str),
@@ -97,6 +109,8 @@ struct Chart<'a, 'b> {
     markers: FxHashMap<(Option<NodeId>, NodeKind), NodeId>,
     declared: FxHashSet<NodeId>,
     bars: FxHashSet<NodeId>,
+    /// The nodes get these at the end, all at once, which is quicker in a large chart.
+    mentions: Vec<(u32, Span)>,
     uses: Uses,
     marked_initial: Vec<NodeId>,
     agents: Vec<NodeId>,
@@ -104,8 +118,13 @@ struct Chart<'a, 'b> {
 }
 
 impl<'a> Chart<'a, '_> {
-    fn place(&mut self, mut lines: Lines<'a>) -> Result<Vec<(Piece<'a>, Step<'a>)>, TooLarge> {
-        let mut steps = Vec::with_capacity(lines.rest().len());
+    /// `arrows` has the arrow of each line that draws one.
+    fn place(
+        &mut self,
+        mut lines: Lines<'a>,
+        arrows: &[Option<Arrow<'a>>],
+    ) -> Result<Vec<(Piece<'a>, Step<'a>)>, TooLarge> {
+        let mut steps = Vec::new();
         let mut scope = Scope::default();
         let mut outer = Vec::new();
         let mut is_faulty = false;
@@ -114,16 +133,20 @@ impl<'a> Chart<'a, '_> {
                 steps.push((line, Step::Comment));
                 continue;
             }
-            match parse::statement(line.text) {
-                Some(Statement::Arrow(arrow)) => {
-                    let left = if arrow.leftwards { arrow.to } else { arrow.from };
-                    if let End::State(name) = left
-                        && name.contains(':')
-                    {
-                        self.names_with_colons.insert(name);
-                    }
-                    steps.push((line, Step::Arrow(scope, arrow)));
+            let at = arrows.len() - lines.rest().len() - 1;
+            if let Some(arrow) = &arrows[at] {
+                if let End::State(name) = if arrow.leftwards { arrow.to } else { arrow.from }
+                    && name.bytes().any(|byte| byte == b':')
+                {
+                    self.names_with_colons.insert(name);
                 }
+                match steps.last_mut() {
+                    Some((_, Step::Arrows(_, run))) if run.end == at => run.end += 1,
+                    _ => steps.push((line, Step::Arrows(scope, at..at + 1))),
+                }
+                continue;
+            }
+            match parse::statement(line.text) {
                 Some(Statement::State(declaration)) => {
                     let state = self.names.declare(declaration.id, scope);
                     let around = scope;
@@ -235,7 +258,7 @@ impl<'a> Chart<'a, '_> {
 
     fn mention(&mut self, state: StateIndex, id: Piece<'_>) -> NodeId {
         let node = self.node(state, id.span);
-        self.builder.model.node_mut(node).mentions.push(id.span);
+        self.mentions.push((node.0, id.span));
         node
     }
 
@@ -306,7 +329,7 @@ impl<'a> Chart<'a, '_> {
         let quoted = scan::enclosed(&edge.label.text, "\"", "\"")
             .filter(|it| line.text.starts_with('"') && !it.contains('"'));
         if let Some(words) = quoted.map(|words| edge.label.piece().of(words).to_text()) {
-            edge.former_event = Some(std::mem::replace(&mut edge.label, words).text.into());
+            edge.details_mut().former_event = Some(std::mem::replace(&mut edge.label, words).text.into());
         }
         let target = if matches!(from, End::Marker(_)) { Usage::First } else { Usage::Target };
         for (end, usage) in [(from, Usage::Source), (to, target)] {
@@ -355,6 +378,13 @@ impl<'a> Chart<'a, '_> {
         let states = self.names.states.iter().skip(1);
         let homes = states.filter_map(|state| Some((state.node?, self.block(state.scope)?))).collect();
         let model = &mut self.builder.model;
+        let mentions = Lists::group(model.node_count(), self.mentions.iter().copied());
+        model
+            .graph
+            .nodes_mut()
+            .iter_mut()
+            .zip(mentions.iter())
+            .for_each(|(node, spans)| node.mentions = spans.into());
         for &bar in &self.bars {
             common::settle_bar(model, bar);
         }

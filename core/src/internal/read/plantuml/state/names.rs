@@ -4,6 +4,7 @@
 //! state whose braces are open. A dotted name is a path from the top, or else from the open state.
 
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 
 use crate::internal::model::NodeId;
 
@@ -27,6 +28,7 @@ pub(super) struct State<'a> {
     pub(super) depth: usize,
     pub(super) has_parts: bool,
     pub(super) node: Option<NodeId>,
+    has_namesake: bool,
     /// The shortest way in which the author wrote it.
     written: &'a str,
 }
@@ -34,15 +36,16 @@ pub(super) struct State<'a> {
 pub(super) struct Names<'a> {
     pub(super) states: Vec<State<'a>>,
     pub(super) separator: Option<&'a str>,
-    /// The first state with each name, and whether it is the only one.
-    by_name: FxHashMap<&'a str, (StateIndex, bool)>,
-    children: FxHashMap<(StateIndex, &'a str), StateIndex>,
+    /// The first state with each name.
+    firsts: FxHashMap<SmolStr, StateIndex>,
+    /// The later ones, by their parent and their name.
+    namesakes: FxHashMap<(StateIndex, &'a str), StateIndex>,
 }
 
 impl<'a> Names<'a> {
     pub(super) fn new() -> Self {
-        let (by_name, children) = Default::default();
-        Self { states: vec![State::default()], separator: Some("."), by_name, children }
+        let (firsts, namesakes) = Default::default();
+        Self { states: vec![State::default()], separator: Some("."), firsts, namesakes }
     }
 
     /// The state that an arrow or a description means.
@@ -52,9 +55,7 @@ impl<'a> Names<'a> {
 
     /// As [`Self::refer`], except that the name of the open state makes a new state inside it.
     pub(super) fn declare(&mut self, name: &'a str, scope: Scope) -> StateIndex {
-        if let Some(&(only, true)) = self.by_name.get(name)
-            && only != scope.state
-        {
+        if let Some(only) = self.only(name).filter(|&only| only != scope.state) {
             self.states[only].written = name;
             return only;
         }
@@ -65,11 +66,11 @@ impl<'a> Names<'a> {
             return self.child(scope, name, name);
         }
         let first = path.split(separator).next().unwrap_or(path);
-        let from_top = path.len() < name.len() || self.children.contains_key(&(TOP, first));
-        let mut scope = match self.by_name.get(first) {
+        let from_top = path.len() < name.len() || self.find(TOP, first).is_some();
+        let mut scope = match self.only(first) {
             _ if from_top => Scope::default(),
-            Some(&(only, true)) => self.states[only].scope,
-            _ => scope,
+            Some(only) => self.states[only].scope,
+            None => scope,
         };
         let mut length = 0;
         for step in path.split(separator) {
@@ -80,28 +81,43 @@ impl<'a> Names<'a> {
         scope.state
     }
 
+    /// The state with this name, if there is just one.
+    fn only(&self, name: &str) -> Option<StateIndex> {
+        self.firsts.get(name).copied().filter(|&first| !self.states[first].has_namesake)
+    }
+
+    fn find(&self, parent: StateIndex, name: &str) -> Option<StateIndex> {
+        let first = *self.firsts.get(name)?;
+        let is_child = self.states[first].scope.state == parent;
+        is_child.then_some(first).or_else(|| self.namesakes.get(&(parent, name)).copied())
+    }
+
     fn child(&mut self, scope: Scope, name: &'a str, written: &'a str) -> StateIndex {
-        let new = self.states.len();
-        let child = *self.children.entry((scope.state, name)).or_insert(new);
-        if child == new {
-            let depth = self.states[scope.state].depth + 1;
-            self.states.push(State { name, scope, depth, written, ..State::default() });
-            self.by_name.entry(name).and_modify(|(_, only)| *only = false).or_insert((new, true));
-        } else if written.len() < self.states[child].written.len() {
-            self.states[child].written = written;
+        if let Some(child) = self.find(scope.state, name) {
+            if written.len() < self.states[child].written.len() {
+                self.states[child].written = written;
+            }
+            return child;
         }
-        child
+        let (new, depth) = (self.states.len(), self.states[scope.state].depth + 1);
+        self.states.push(State { name, scope, depth, written, ..State::default() });
+        let first = *self.firsts.entry(name.into()).or_insert(new);
+        if first != new {
+            self.namesakes.insert((scope.state, name), new);
+            (self.states[first].has_namesake, self.states[new].has_namesake) = (true, true);
+        }
+        new
     }
 
     /// An id that no other state has: the name as written, or the whole path where states share a name.
     pub(super) fn id(&self, index: StateIndex) -> String {
         let state = &self.states[index];
-        let keeps_name = |&(first, only): &(StateIndex, bool)| {
-            only || (first == index
+        let keeps_name = || {
+            self.firsts.get(state.name) == Some(&index)
                 && state.written == state.name
-                && !self.children.contains_key(&(TOP, state.name)))
+                && self.find(TOP, state.name).is_none()
         };
-        if self.by_name.get(state.name).is_some_and(keeps_name) {
+        if !state.has_namesake || keeps_name() {
             return state.written.to_owned();
         }
         let outwards = std::iter::successors(Some(index), |&inner| Some(self.states[inner].scope.state));

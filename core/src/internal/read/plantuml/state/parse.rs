@@ -17,7 +17,7 @@ pub(super) enum End<'a> {
     History(&'a str, bool),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Arrow<'a> {
     pub(super) from: End<'a>,
     pub(super) to: End<'a>,
@@ -48,17 +48,14 @@ pub(super) struct Declaration<'a> {
 
 #[derive(Debug)]
 pub(super) enum Statement<'a> {
-    Arrow(Arrow<'a>),
     State(Declaration<'a>),
     Description(&'a str, &'a str),
     Separator,
     Close,
 }
 
+/// A line that is no [`arrow`].
 pub(super) fn statement(line: &str) -> Option<Statement<'_>> {
-    if let Some(arrow) = arrow(line, |_| false) {
-        return Some(Statement::Arrow(arrow));
-    }
     if let Some(state) = scan::keyword(line, "state").and_then(declaration) {
         return Some(Statement::State(state));
     }

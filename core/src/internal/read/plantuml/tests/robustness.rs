@@ -60,7 +60,7 @@ proptest! {
                 spans.extend(node.mentions.iter().chain([&node.span]));
             }
             for (_, edge) in model.edges() {
-                let effects = edge.actions.iter().filter_map(|it| if let Action::Effect(text) = it { Some(text) } else { None });
+                let effects = edge.details().actions.iter().filter_map(|it| if let Action::Effect(text) = it { Some(text) } else { None });
                 spans.extend(edge.event.iter().chain(&edge.guard).chain([&edge.label]).chain(effects).map(|it| it.span));
                 spans.push(edge.span);
             }
