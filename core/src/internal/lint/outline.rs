@@ -122,7 +122,7 @@ fn shortened(words: &str) -> String {
 
 /// `node`, and the start marker that entering it runs. A region with a single state passes on to that.
 fn entered_with(machine: &Machine, node: NodeId) -> impl Iterator<Item = NodeId> {
-    let owner = machine.kind(node).is_history().then(|| machine.model().node(node).parent);
+    let owner = machine.kind(node).is_history().then(|| machine.parent(node));
     let composite = owner.flatten().unwrap_or(node);
     let first = machine.initial_of(composite).filter(|_| !machine.is_activity());
     std::iter::once(node).chain(std::iter::successors(first, |&inner| machine.initial_of(inner)))
@@ -131,20 +131,20 @@ fn entered_with(machine: &Machine, node: NodeId) -> impl Iterator<Item = NodeId>
 /// The successors of `node`, ignoring guards. It may give too many, but never too few.
 pub(super) fn next(machine: &Machine, node: NodeId) -> SmallVec<[NodeId; 4]> {
     let model = machine.model();
-    let mut next: SmallVec<_> = model.node(node).parent.into_iter().collect();
+    let mut next: SmallVec<_> = machine.parent(node).into_iter().collect();
     if machine.is_activity() {
         next.extend(machine.flow().leaving(node).iter().map(|link| link.to));
         return next;
     }
     let mut enter = |target| entered_with(machine, target).for_each(|entered| next.push(entered));
-    machine.outgoing(node).iter().for_each(|&edge| model.edge(edge).targets().for_each(&mut enter));
+    machine.targets(node).iter().copied().for_each(&mut enter);
     if machine.kind(node) == NodeKind::Parallel {
         machine.regions(node).for_each(&mut enter);
     }
     // Shallow history returns to a composite by its start marker, however the composite was entered before.
     let siblings = machine
         .initial_of(node)
-        .and(model.node(node).parent)
+        .and(machine.parent(node))
         .map_or(&[][..], |parent| &model.node(parent).children);
     let is_used_history =
         |&other: &NodeId| machine.kind(other) == NodeKind::History && !model.incoming(other).is_empty();

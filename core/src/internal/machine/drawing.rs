@@ -10,9 +10,10 @@ use crate::internal::model::{EdgeId, Model, ModelKind, NodeId, NodeKind, Rules};
 pub(crate) struct Drawing {
     pub(crate) model: Arc<Model>,
     pub(crate) tree: Tree,
-    /// Each node's kind, copied here because a whole node is too large to load on every step.
-    kinds: Vec<NodeKind>,
+    /// Each node's kind and parent, copied here because a whole node is too large to load on every step.
+    nodes: Vec<(NodeKind, Option<NodeId>)>,
     pub(super) outgoing: Lists<EdgeId>,
+    targets: Lists<NodeId>,
     /// For each node, the child by which it is entered and whether it has a final state to wait for.
     insides: Vec<(Option<NodeId>, bool)>,
 }
@@ -20,15 +21,22 @@ pub(crate) struct Drawing {
 impl Drawing {
     pub(super) fn new(model: Arc<Model>) -> Self {
         let tree = Tree::new(&model);
-        let arrows: Vec<_> = model.edges().map(|(id, edge)| (edge.from.0, id, edge.branch)).collect();
+        let (mut arrows, mut targets) = (Vec::with_capacity(model.edge_count()), Vec::new());
+        for (id, edge) in model.edges() {
+            arrows.push((edge.from.0, id, edge.branch));
+            if !edge.is_internal() {
+                edge.targets().for_each(|target| targets.push((edge.from.0, target)));
+            }
+        }
+        let targets = Lists::group(model.node_count(), targets.iter().copied());
         let mut outgoing = Lists::group(model.node_count(), arrows.iter().map(|&(from, id, _)| (from, id)));
         outgoing.for_each_mut(|edges| edges.sort_by_key(|edge| arrows[edge.index()].2));
         let insides = vec![(None, false); model.node_count()];
-        let kinds = model.nodes().map(|(_, node)| node.kind).collect();
-        let mut drawing = Self { model: Arc::clone(&model), tree, kinds, outgoing, insides };
+        let nodes = model.nodes().map(|(_, node)| (node.kind, node.parent)).collect();
+        let mut drawing = Self { model: Arc::clone(&model), tree, nodes, outgoing, targets, insides };
         for at in (0..drawing.tree.nodes().len()).rev() {
             let node = drawing.tree.nodes()[at];
-            let Some(parent) = model.node(node).parent else { continue };
+            let Some(parent) = drawing.parent(node) else { continue };
             match model.node(node).kind {
                 NodeKind::Initial if !drawing.outgoing(node).is_empty() => {
                     drawing.insides[parent.index()].0 = Some(node)
@@ -49,7 +57,16 @@ impl Drawing {
     }
 
     pub(crate) fn kind(&self, node: NodeId) -> NodeKind {
-        self.kinds[node.index()]
+        self.nodes[node.index()].0
+    }
+
+    pub(crate) fn parent(&self, node: NodeId) -> Option<NodeId> {
+        self.nodes[node.index()].1
+    }
+
+    /// Where the arrows out of a node lead. An internal transition leads nowhere.
+    pub(crate) fn targets(&self, node: NodeId) -> &[NodeId] {
+        &self.targets[node.0]
     }
 
     pub(crate) fn is_executable(&self) -> bool {

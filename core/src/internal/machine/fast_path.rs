@@ -37,6 +37,16 @@ impl FastPath {
     }
 }
 
+impl Move {
+    /// Whether a move that [`Machine::plain_move_alone`] gave is the one that its step gives in `before`.
+    pub(super) fn follows_alone(&self, before: &Configuration) -> bool {
+        let ([Mark::Left(from), ..], [Token::At(active)]) = (&self.step.marks[..], &before.tokens[..]) else {
+            return false;
+        };
+        from == active && !before.has_memory()
+    }
+}
+
 impl Machine {
     fn plain_ends(&self, edge: EdgeId) -> Option<(NodeId, NodeId)> {
         *self.plain.get_or_init(|| FastPath::new(self)).0.get(edge.index())?
@@ -52,6 +62,13 @@ impl Machine {
             self.program.event(edge).map_or(Trigger::Arrow(edge), |event| Trigger::Event(event.clone()));
         let marks = SmallVec::from_buf([Mark::Left(from), Mark::Took(edge), Mark::Entered(to)]);
         Some(Move { step: Step { marks, ..Step::new(trigger) }, after: config.only_at(to) })
+    }
+
+    /// What a plain step gives where the model remembers nothing. It needs no earlier step to be worked out.
+    pub(super) fn plain_move_alone(&self, step: &Step) -> Option<Move> {
+        let [Mark::Left(from), Mark::Took(edge), Mark::Entered(_)] = step.marks[..] else { return None };
+        let plain = self.plain_move(&Configuration::default().only_at(from), edge)?;
+        (plain.step.marks == step.marks && step.demands.is_empty()).then_some(plain)
     }
 
     /// Whether a step takes one plain arrow in a model without annotations, so that it shows only its new state.

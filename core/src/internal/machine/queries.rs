@@ -21,7 +21,9 @@ impl Machine {
     of_drawing! {
         fn is_executable() -> bool;
         fn kind(node: NodeId) -> NodeKind;
+        fn parent(node: NodeId) -> Option<NodeId>;
         fn outgoing(node: NodeId) -> &[EdgeId];
+        fn targets(node: NodeId) -> &[NodeId];
         fn forks(node: NodeId) -> bool;
         fn is_transient(node: NodeId) -> bool;
         fn passes_through(node: NodeId) -> Option<EdgeId>;
@@ -129,7 +131,7 @@ impl Machine {
         let (node, leads_on) = (self.model().node(place), |edge| !self.model().edge(edge).is_internal());
         // A flat model is spared its flow graph.
         if node.parent.is_none() && node.children.is_empty() && node.kind != NodeKind::Initial {
-            return self.outgoing(place).iter().any(|&edge| leads_on(edge));
+            return !self.targets(place).is_empty();
         }
         self.flow().leaving(place).iter().any(|link| leads_on(link.edge))
     }

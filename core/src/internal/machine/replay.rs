@@ -5,8 +5,9 @@ use rustc_hash::FxHashMap;
 use super::Machine;
 use super::abstraction::Abstraction;
 use super::execution::{Attempt, Report};
-use super::step::{Demand, Move, Step};
+use super::step::{Configuration, Demand, Move, Step};
 use crate::internal::expr::{self, Expr, Solution, Value, VarId};
+use crate::internal::parallel;
 
 type Inputs = Vec<(VarId, Value)>;
 
@@ -30,50 +31,35 @@ impl Walk {
     /// Runs `steps`, of which the first is a start, with nothing left out or left open. The steps may come from any
     /// abstraction that allows only real walks. `None` if they cannot be run.
     pub(crate) fn replay(machine: &Machine, steps: &[&Step], report: &mut Report) -> Option<Self> {
+        // The plain steps are worked out on all cores first, and checked against the step before them below.
+        let mut moves = parallel::map(steps, |_, step| machine.plain_move_alone(step));
         let mut given: FxHashMap<usize, Inputs> = FxHashMap::default();
         let mut inputs = Vec::new();
         // A chart's inputs are chosen anew at each step, so each step is solved alone.
         let stretch = if machine.is_activity() { steps.len().max(1) } else { 1 };
-        for (number, together) in steps.chunks(stretch).enumerate() {
-            for (instance, value) in choose_values(machine, together, number * stretch)? {
-                for at in instance.used_at {
-                    let given = given.entry(at).or_default();
-                    given.retain(|(input, _)| *input != instance.input);
-                    given.push((instance.input, value.clone()));
-                }
-                inputs.extend(instance.first_read.map(|at| (at, instance.input, value)));
-            }
-        }
-        inputs.sort_by_key(|&(at, ..)| at);
-
         let abstraction = Abstraction::exact(machine);
-        let mut moves: Vec<Move> = Vec::with_capacity(steps.len());
         for (at, step) in steps.iter().enumerate() {
-            let given = given.get(&at).map_or(&[][..], Vec::as_slice);
-            let plain = moves
-                .last()
-                .zip(step.edges().next())
-                .and_then(|(last, edge)| machine.plain_move(&last.after, edge));
-            if let Some(plain) = plain.filter(|plain| given.is_empty() && plain.step.marks == step.marks) {
-                moves.push(plain);
+            let (done, [next, ..]) = moves.split_at_mut(at) else { break };
+            let before = done.last().and_then(Option::as_ref).map(|last| &last.after);
+            if next.as_ref().zip(before).is_some_and(|(plain, before)| plain.follows_alone(before)) {
                 continue;
             }
-            let allows_ignored = step.edges().next().is_none();
-            let mut attempt = Attempt { given, allows_ignored, ..Attempt::new(&abstraction, report) };
-            let mut ways =
-                machine.moves_for(moves.last().map(|last| &last.after), &step.trigger, &mut attempt);
-            ways.retain(|way| way.step.takes_same_arrows(step));
-            let effects_alike = ways.iter().position(|way| way.step.effects().eq(step.effects()));
-            let mut way = ways.into_iter().nth(effects_alike.unwrap_or(0))?;
-            // A test may give an input that only a faulty system would read.
-            for read in step.demands.iter().filter(|demand| matches!(demand, Demand::Read(_))) {
-                if !way.step.demands.contains(read) {
-                    way.step.demands.push(read.clone());
+            if at % stretch == 0 {
+                for (instance, value) in choose_values(machine, &steps[at..at + stretch], at)? {
+                    for at in instance.used_at {
+                        let given = given.entry(at).or_default();
+                        given.retain(|(input, _)| *input != instance.input);
+                        given.push((instance.input, value.clone()));
+                    }
+                    inputs.extend(instance.first_read.map(|at| (at, instance.input, value)));
                 }
             }
-            moves.push(way);
+            let given = given.get(&at).map_or(&[][..], Vec::as_slice);
+            let attempt = Attempt { given, ..Attempt::new(&abstraction, report) };
+            *next = Some(machine.repeat(step, before, attempt)?);
         }
-        (!moves.is_empty()).then_some(Self { moves, inputs })
+        inputs.sort_by_key(|&(at, ..)| at);
+        Self::of(moves.into_iter().collect::<Option<_>>()?, inputs)
     }
 
     /// `moves` must have been made with all variables tracked and with these inputs, which are sorted by position.
@@ -117,6 +103,27 @@ impl Walk {
 }
 
 impl Machine {
+    /// The move from `before` that does what `step` did.
+    fn repeat(&self, step: &Step, before: Option<&Configuration>, mut attempt: Attempt<'_>) -> Option<Move> {
+        let plain = before.zip(step.edges().next()).and_then(|(before, edge)| self.plain_move(before, edge));
+        if let Some(plain) = plain.filter(|plain| attempt.given.is_empty() && plain.step.marks == step.marks)
+        {
+            return Some(plain);
+        }
+        attempt.allows_ignored = step.edges().next().is_none();
+        let mut ways = self.moves_for(before, &step.trigger, &mut attempt);
+        ways.retain(|way| way.step.takes_same_arrows(step));
+        let effects_alike = ways.iter().position(|way| way.step.effects().eq(step.effects()));
+        let mut way = ways.into_iter().nth(effects_alike.unwrap_or(0))?;
+        // A test may give an input that only a faulty system would read.
+        for read in step.demands.iter().filter(|demand| matches!(demand, Demand::Read(_))) {
+            if !way.step.demands.contains(read) {
+                way.step.demands.push(read.clone());
+            }
+        }
+        Some(way)
+    }
+
     /// Values with which one step can be taken, whatever comes before and after it.
     pub(crate) fn values_for_step(&self, step: &Step) -> Option<Inputs> {
         Some(

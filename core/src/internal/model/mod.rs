@@ -2,15 +2,14 @@
 
 mod appearance;
 mod element;
+mod graph;
 mod notes;
 pub(crate) mod process;
-
-use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::EdgeRef;
 
 pub(crate) use appearance::{Appearance, Area, Direction, DrawnNote, Lane};
 pub(crate) use element::{Action, Origin, Reach, SharedArrow, one_line};
 pub use element::{Edge, Node, NodeKind};
+pub(crate) use graph::Graph;
 pub use notes::Notes;
 pub(crate) use notes::{Assertion, Declaration, Directives, Role};
 
@@ -66,34 +65,6 @@ pub(crate) enum Rules {
     /// A program: an arrow with no event fires by itself, the first enabled arrow wins, an event is a list of
     /// dotted prefixes, and every guard is an expression.
     Executable,
-}
-
-/// The nodes and arrows lie beside the graph that links them, so that following a link loads neither.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Graph {
-    nodes: Vec<Node>,
-    edges: Vec<Edge>,
-    links: DiGraph<(), ()>,
-    has_notes: bool,
-}
-
-impl Graph {
-    pub(crate) fn reserve(&mut self, nodes: usize, edges: usize) {
-        self.nodes.reserve(nodes);
-        self.edges.reserve(edges);
-        self.links.reserve_nodes(nodes);
-        self.links.reserve_edges(edges);
-    }
-
-    pub(crate) fn nodes_mut(&mut self) -> &mut [Node] {
-        &mut self.nodes
-    }
-
-    /// Removes every arrow, and gives them in order.
-    pub(crate) fn take_edges(&mut self) -> Vec<Edge> {
-        self.links.clear_edges();
-        std::mem::take(&mut self.edges)
-    }
 }
 
 /// One activity diagram or state chart. It does not change once it is read.
@@ -196,25 +167,20 @@ impl Model {
 
     /// The arrows out of a node, in source order.
     pub fn outgoing(&self, node: NodeId) -> Vec<EdgeId> {
-        let mut edges = self.edges_at(node, petgraph::Outgoing);
+        let mut edges = Vec::from_iter(self.graph.edges_at(node, petgraph::Outgoing));
         edges.sort_unstable_by_key(|&edge| (self.edge(edge).branch, edge));
         edges
     }
 
     pub(crate) fn has_several_outgoing(&self, node: NodeId) -> bool {
-        self.graph.links.edges(NodeIndex::new(node.index())).nth(1).is_some()
+        self.graph.edges_at(node, petgraph::Outgoing).nth(1).is_some()
     }
 
     /// The arrows into a node, in source order.
     pub(crate) fn incoming(&self, node: NodeId) -> Vec<EdgeId> {
-        let mut edges = self.edges_at(node, petgraph::Incoming);
+        let mut edges = Vec::from_iter(self.graph.edges_at(node, petgraph::Incoming));
         edges.sort_unstable();
         edges
-    }
-
-    fn edges_at(&self, node: NodeId, direction: petgraph::Direction) -> Vec<EdgeId> {
-        let edges = self.graph.links.edges_directed(NodeIndex::new(node.index()), direction);
-        edges.map(|edge| EdgeId(edge.id().index() as u32)).collect()
     }
 
     /// The nodes that lie in no other.
@@ -293,9 +259,7 @@ impl Model {
 
     pub(crate) fn add_node(&mut self, node: Node) -> NodeId {
         let parent = node.parent;
-        let id = NodeId(self.graph.links.add_node(()).index() as u32);
-        self.graph.has_notes |= node.notes.is_some();
-        self.graph.nodes.push(node);
+        let id = self.graph.add_node(node);
         if let Some(parent) = parent {
             self.node_mut(parent).children.push(id);
         }
@@ -309,9 +273,6 @@ impl Model {
     }
 
     pub(crate) fn add_edge(&mut self, edge: Edge) -> EdgeId {
-        let (from, to) = (NodeIndex::new(edge.from.index()), NodeIndex::new(edge.to.index()));
-        self.graph.has_notes |= edge.details().notes.is_some();
-        self.graph.edges.push(edge);
-        EdgeId(self.graph.links.add_edge(from, to, ()).index() as u32)
+        self.graph.add_edge(edge)
     }
 }

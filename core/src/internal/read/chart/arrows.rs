@@ -132,7 +132,7 @@ impl Chart<'_> {
 }
 
 /// Whether a label is one plain word. Most labels of a large chart are, and these need no parsing.
-fn is_event_alone(label: &str) -> bool {
+pub(in crate::internal::read) fn is_event_alone(label: &str) -> bool {
     !label.is_empty()
         && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         && !is_completion(label)

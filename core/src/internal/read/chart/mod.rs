@@ -15,6 +15,7 @@ mod vocabulary;
 
 use rustc_hash::FxHashSet;
 
+pub(super) use arrows::is_event_alone;
 pub(super) use namesakes::{Block, Usage, Uses};
 pub(super) use state_text::Position;
 use state_text::StateText;

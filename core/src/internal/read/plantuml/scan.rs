@@ -18,7 +18,8 @@ pub(super) fn is_name(c: char) -> bool {
 }
 
 pub(super) fn split_while(text: &str, keep: impl Fn(char) -> bool) -> (&str, &str) {
-    text.split_at(text.find(|c| !keep(c)).unwrap_or(text.len()))
+    let ascii = text.bytes().take_while(|&byte| byte.is_ascii() && keep(byte.into())).count();
+    text.split_at(text[ascii..].find(|c| !keep(c)).map_or(text.len(), |more| ascii + more))
 }
 
 /// What follows `start`, in any case.

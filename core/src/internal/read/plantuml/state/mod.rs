@@ -3,6 +3,7 @@
 //! As in PlantUML there are two passes. The first places the states that are declared or described, so an arrow
 //! may name a state that a later line puts inside another. The second draws everything in source order.
 
+mod arrows;
 mod names;
 mod parse;
 mod symfony;
@@ -19,7 +20,7 @@ use super::note::{Note, Notes, Subject};
 use super::{markup, scan};
 use crate::internal::adjacency::Lists;
 use crate::internal::diagnostic::{Code, Diagnostic};
-use crate::internal::model::{Direction, Edge, Element, Node, NodeId, NodeKind};
+use crate::internal::model::{Direction, Element, Node, NodeId, NodeKind};
 use crate::internal::parallel;
 use crate::internal::read::builder::{Builder, TooLarge};
 use crate::internal::read::chart::{Block, Position, Usage, Uses};
@@ -57,17 +58,13 @@ pub(super) fn read(builder: &mut Builder, lines: Lines<'_>) -> Result<(), TooLar
         rightward_arrows: 0,
     };
     let all = lines.rest();
-    let arrows = parallel::map(all, |at, _| parse::arrow(&all[at].text, |_| false));
+    let mut arrows = parallel::map(all, |at, _| parse::arrow(&all[at].text, |_| false));
     let steps = chart.place(lines, &arrows)?;
-    chart.builder.model.graph.reserve(all.len() / 2, all.len());
+    chart.builder.model.graph.reserve_nodes(all.len() / 2);
     for (line, step) in steps {
         match step {
             Step::Comment => chart.builder.comment(line.slice(1..line.text.len())),
-            Step::Arrows(scope, run) => {
-                for (line, &arrow) in all[run.clone()].iter().zip(arrows[run].iter().flatten()) {
-                    chart.arrow(line.piece(), scope, arrow)?;
-                }
-            }
+            Step::Arrows(scope, run) => chart.arrows(scope, &all[run.clone()], &mut arrows[run])?,
             Step::Note(note) => {
                 let model = &chart.builder.model;
                 let last = model.nodes().next_back().map(|(id, _)| Element::Node(id));
@@ -296,82 +293,6 @@ impl<'a> Chart<'a, '_> {
         if let Some((node, block)) = state.node.zip(self.block(scope)).filter(|_| state.name == name.text) {
             self.uses.add(node, block, usage, name.span);
         }
-    }
-
-    fn arrow(&mut self, line: Piece<'a>, scope: Scope, first_reading: Arrow<'a>) -> Result<(), TooLarge> {
-        let reread = || parse::arrow(line.text, |name| self.names_with_colons.contains(name));
-        let Arrow { from, to, label, hidden, leftwards, rightwards } =
-            (!self.names_with_colons.is_empty()).then(reread).flatten().unwrap_or(first_reading);
-        let is_note = |end| matches!(end, End::State(name) if self.notes.contains(name));
-        if hidden || is_note(from) || is_note(to) {
-            if let (false, End::State(one), End::State(other)) = (hidden, from, to) {
-                self.drawn_notes.tie(one, other);
-            }
-            for end in [from, to] {
-                if matches!(end, End::State(name) if !self.notes.contains(name)) {
-                    self.end(line, end, scope, NodeKind::State)?;
-                }
-            }
-            return Ok(());
-        }
-        self.rightward_arrows += usize::from(rightwards);
-        let mut edge = if leftwards {
-            let to = self.end(line, to, scope, NodeKind::Final)?;
-            Edge::new(self.end(line, from, scope, NodeKind::Initial)?, to, line.span)
-        } else {
-            let from = self.end(line, from, scope, NodeKind::Initial)?;
-            Edge::new(from, self.end(line, to, scope, NodeKind::Final)?, line.span)
-        };
-        if !label.is_empty() {
-            edge.label = markup::text(line.of(label));
-        }
-        // Symfony quotes every name, the event's too.
-        let quoted = scan::enclosed(&edge.label.text, "\"", "\"")
-            .filter(|it| line.text.starts_with('"') && !it.contains('"'));
-        if let Some(words) = quoted.map(|words| edge.label.piece().of(words).to_text()) {
-            edge.details_mut().former_event = Some(std::mem::replace(&mut edge.label, words).text.into());
-        }
-        let target = if matches!(from, End::Marker(_)) { Usage::First } else { Usage::Target };
-        for (end, usage) in [(from, Usage::Source), (to, target)] {
-            if let End::State(name) = end
-                && scope.state != TOP
-            {
-                let state = self.names.refer(name, scope);
-                self.note_use(state, scope, usage, line.of(name));
-            }
-        }
-        let edge = self.builder.edge(edge)?;
-        self.builder.annotate(Element::Edge(edge), line.span);
-        Ok(())
-    }
-
-    /// The node at one end of an arrow. `star` is what `[*]` means there.
-    fn end(
-        &mut self,
-        line: Piece<'_>,
-        end: End<'a>,
-        scope: Scope,
-        star: NodeKind,
-    ) -> Result<NodeId, TooLarge> {
-        let (parent, kind, span) = match end {
-            End::State(name) | End::Bar(name) => {
-                let id = line.of(name);
-                let state = self.refer(id, name, scope)?;
-                let node = self.mention(state, id);
-                self.bars.extend(matches!(end, End::Bar(_)).then_some(node));
-                return Ok(node);
-            }
-            End::Marker(text) => (self.container(scope, line.span), star, line.of(text).span),
-            End::History(name, deep) => {
-                let parent = match name {
-                    "" => self.container(scope, line.span),
-                    _ => Some(self.end(line, End::State(name), scope, star)?),
-                };
-                (parent, if deep { NodeKind::DeepHistory } else { NodeKind::History }, line.span)
-            }
-        };
-        let marker = || self.builder.unnamed(kind, String::new(), parent, span);
-        Ok(*self.markers.entry((parent, kind)).or_insert_with(marker))
     }
 
     fn finish(self) {

@@ -26,6 +26,14 @@ pub(super) struct Arrow<'a> {
     pub(super) leftwards: bool,
     /// Whether it asks for its target to be drawn to the right of its source.
     pub(super) rightwards: bool,
+    /// Whether an end is a note. The line alone does not tell.
+    pub(super) has_note: bool,
+}
+
+impl Arrow<'_> {
+    pub(super) fn is_transition(&self) -> bool {
+        !self.hidden && !self.has_note
+    }
 }
 
 /// What a declaration says that no kind of node does.
@@ -91,7 +99,7 @@ pub(super) fn arrow<'a>(line: &'a str, is_state: impl Fn(&str) -> bool) -> Optio
     let (_, rest) = scan::decorations(rest);
     let label = if rest.is_empty() { rest } else { rest.strip_prefix(':')? };
     let (from, to) = if leftwards { (right, left) } else { (left, right) };
-    Some(Arrow { from, to, label, hidden, leftwards, rightwards })
+    Some(Arrow { from, to, label, hidden, leftwards, rightwards, has_note: false })
 }
 
 fn end(text: &str, is_state: impl Fn(&str) -> bool) -> Option<(End<'_>, &str)> {

@@ -25,6 +25,12 @@ pub(super) fn settle_transition(model: &mut Model, transition: NodeId) {
     let node = model.node_mut(transition);
     node.kind = if arrows.len() > 1 { NodeKind::Join } else { NodeKind::Fork };
     let label = Text::new(node.name() + &guard, node.mentions[0]);
-    arrows.into_iter().for_each(|edge| model.edge_mut(edge).label = label.clone());
-    model.outgoing(transition).into_iter().for_each(|edge| model.edge_mut(edge).label.text.clear());
+    for edge in arrows {
+        let edge = model.edge_mut(edge);
+        (edge.label, edge.event) = (label.clone(), None);
+    }
+    for edge in model.outgoing(transition) {
+        let edge = model.edge_mut(edge);
+        (edge.label.text, edge.event) = (String::new(), None);
+    }
 }
