@@ -13,6 +13,9 @@ use crate::failure::{Failure, cause};
 use crate::text::printable;
 
 const BUFFER_BYTES: usize = 64 * 1024;
+/// The most that Linux grants by default.
+#[cfg(target_os = "linux")]
+const PIPE_BYTES: i32 = 1 << 20;
 
 /// A buffered sink that knows how text should look in it.
 ///
@@ -126,6 +129,10 @@ pub(crate) fn fill(
 
 /// A reader that stops early, as `head` does, is no failure.
 pub(crate) fn to_stdout(write: impl FnOnce(&mut Output<'_>) -> io::Result<()>) -> Result<(), Failure> {
+    // With the usual 64 kB, the writer and the reader of a large suite mostly wait for each other. This fails,
+    // harmlessly, for anything but a pipe.
+    #[cfg(target_os = "linux")]
+    let _ = nix::fcntl::fcntl(io::stdout(), nix::fcntl::FcntlArg::F_SETPIPE_SZ(PIPE_BYTES));
     match fill(Output::standard(io::stdout()), write) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::new(format!("cannot write to standard output: {}", cause(&error))))

@@ -33,14 +33,6 @@ impl<T: Copy> Lists<T> {
         Self { starts, items }
     }
 
-    pub(crate) fn of(lists: &[&[T]]) -> Self {
-        let mut all = Self::default();
-        all.starts.reserve_exact(lists.len());
-        all.items.reserve_exact(lists.iter().map(|list| list.len()).sum());
-        lists.iter().for_each(|list| all.push_with(|items| items.extend_from_slice(list)));
-        all
-    }
-
     /// Adds a list, whose items `fill` appends.
     pub(crate) fn push_with(&mut self, fill: impl FnOnce(&mut Vec<T>)) {
         fill(&mut self.items);

@@ -1,9 +1,7 @@
 //! A fast path for the commonest step of a large chart: an event that shows nothing but the state that it leads to.
 //!
-//! A long test jumps about the model, so the words of its steps are gathered once, from small tables in which
-//! they are escaped already.
+//! A long test jumps about the model, so the words of its steps are gathered from small tables, escaped already.
 
-use itertools::Itertools;
 use serde::Serialize;
 
 use super::lines::{Lines, append};
@@ -20,9 +18,6 @@ pub(super) struct Words {
     /// The event and the id. An arrow that is not plain has neither.
     arrows: Lists<u8>,
 }
-
-/// The words of some steps in a row: those of a [`PlainStep`] for each.
-pub(super) struct PlainSteps(Lists<u8>);
 
 /// The words of one step, in their quotes.
 pub(super) struct PlainStep<'a> {
@@ -60,7 +55,7 @@ impl Words {
     }
 
     /// `None` unless each of `moves` is plain, and none repeats the one before it, as the rows of a run do.
-    pub(super) fn of(&self, moves: &[Move]) -> Option<PlainSteps> {
+    pub(super) fn of(&self, moves: &[Move]) -> Option<Vec<PlainStep<'_>>> {
         let (mut steps, mut last) = (Vec::with_capacity(moves.len()), None);
         for taken in moves {
             let [Mark::Left(from), Mark::Took(edge), Mark::Entered(to)] = taken.step.marks[..] else {
@@ -71,22 +66,9 @@ impl Words {
             }
             let (event, arrow) = (&self.arrows[2 * edge.0], &self.arrows[2 * edge.0 + 1]);
             let [from, to, state] = [2 * from.0, 2 * to.0, 2 * to.0 + 1].map(|word| &self.nodes[word]);
-            steps.push([event, arrow, from, to, state]);
+            steps.push(PlainStep { event, arrow, from, to, state });
         }
-        let is_plain = steps.iter().all(|[event, ..]| !event.is_empty());
-        is_plain.then(|| PlainSteps(Lists::of(steps.as_flattened())))
-    }
-}
-
-impl PlainSteps {
-    pub(super) fn iter(&self) -> impl Iterator<Item = PlainStep<'_>> {
-        self.0.iter().tuples().map(|(event, arrow, from, to, state)| PlainStep {
-            event,
-            arrow,
-            from,
-            to,
-            state,
-        })
+        steps.iter().all(|step| !step.event.is_empty()).then_some(steps)
     }
 }
 

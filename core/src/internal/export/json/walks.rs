@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::lines::Lines;
-use super::plain::{PlainStep, PlainSteps, Words};
+use super::plain::{PlainStep, Words};
 use crate::internal::machine::{Machine, Move, Observation, Trigger, Walk};
 use crate::internal::model::{EdgeId, NodeId};
 use crate::internal::parallel;
@@ -16,12 +16,6 @@ use crate::internal::scripts::{ScriptStep, Stepper};
 
 /// About this many steps are rendered as one piece.
 const PIECE_STEPS: usize = 1_024;
-
-/// Some steps in a row.
-struct Piece {
-    positions: Range<usize>,
-    plain: Option<PlainSteps>,
-}
 
 pub(super) struct Walks<'a> {
     machine: &'a Machine,
@@ -97,25 +91,24 @@ impl<'a> Walks<'a> {
             json.field("title", titles.get(test.id()));
             json.list("goals", test.goals());
         }
-        let pieces = self.pieces(test.walk());
-        self.write_parts(json, out.as_deref_mut(), test.walk(), &pieces)?;
-        self.write_steps(json, out.as_deref_mut(), test.walk(), &pieces)?;
+        self.write_parts(json, out.as_deref_mut(), test.walk())?;
+        self.write_steps(json, out.as_deref_mut(), test.walk())?;
         if !self.is_saved {
-            self.write_rows(json, out, test.walk(), &pieces)?;
+            self.write_rows(json, out, test.walk())?;
         }
         json.close("}");
         Ok(())
     }
 
-    /// The steps, in pieces. How a step of an activity is written depends on all that came before.
-    fn pieces(&self, walk: &Walk) -> Vec<Piece> {
+    /// The positions of the steps, in pieces. How a step of an activity is written depends on all that came before.
+    fn pieces(&self, walk: &Walk) -> Vec<Range<usize>> {
         let end = walk.moves().len();
         let length = if self.machine.is_activity() { end } else { self.piece_steps };
-        let all = (1..end).step_by(length).map(|first| first..end.min(first + length));
-        parallel::map_large(all.collect(), |positions| Piece {
-            plain: self.words.of(&walk.moves()[positions.clone()]),
-            positions,
-        })
+        (1..end).step_by(length).map(|first| first..end.min(first + length)).collect()
+    }
+
+    fn plain(&self, walk: &Walk, positions: &Range<usize>) -> Option<Vec<PlainStep<'_>>> {
+        self.words.of(&walk.moves()[positions.clone()])
     }
 
     fn write_parts(
@@ -123,23 +116,27 @@ impl<'a> Walks<'a> {
         json: &mut Lines,
         mut out: Option<&mut (dyn Write + '_)>,
         walk: &Walk,
-        pieces: &[Piece],
     ) -> io::Result<()> {
         let start = walk.parts_within(self.machine, 0..1);
-        // A piece has either plain steps or `Parts`.
-        let mut pieces = parallel::map_large(pieces.iter().collect(), |Piece { positions, plain }| {
-            (plain.as_ref(), plain.is_none().then(|| walk.parts_within(self.machine, positions.clone())))
-        });
-        pieces.insert(0, (None, Some(start.clone())));
+        // A piece of plain steps has no `Parts`.
+        let mut pieces = vec![(0..1, Some(start.clone()))];
+        let with_parts = |piece: &Range<usize>| {
+            let parts = || walk.parts_within(self.machine, piece.clone());
+            (piece.clone(), self.plain(walk, piece).is_none().then(parts))
+        };
+        parallel::stream(&self.pieces(walk), with_parts, |piece| {
+            pieces.push(piece);
+            io::Result::Ok(())
+        })?;
         let all = || pieces.iter().filter_map(|(_, parts)| parts.as_ref());
         json.any("requirements", &all().flat_map(|parts| &parts.requirements).unique().collect_vec());
         json.any("preconditions", &start.preconditions);
         json.list("conditions", all().flat_map(|parts| &parts.conditions));
         let mut list = |key, items: fn(&Parts) -> &[String], write: fn(&PlainStep<'_>, &mut Lines)| {
             json.key(key).open("[", false);
-            json.stream(out.as_deref_mut(), &pieces, |json, (plain, parts)| {
-                parts.iter().for_each(|parts| json.items(items(parts)));
-                plain.iter().for_each(|steps| steps.iter().for_each(|step| write(&step, json)));
+            json.stream(out.as_deref_mut(), &pieces, |json, (piece, parts)| match parts {
+                Some(parts) => json.items(items(parts)),
+                None => self.plain(walk, piece).iter().flatten().for_each(|step| write(step, json)),
             })?;
             json.close("]");
             io::Result::Ok(())
@@ -152,16 +149,11 @@ impl<'a> Walks<'a> {
     }
 
     /// The `start` and the `steps`.
-    pub(super) fn write_walk(&self, json: &mut Lines, out: &mut dyn Write, walk: &Walk) -> io::Result<()> {
-        self.write_steps(json, Some(out), walk, &self.pieces(walk))
-    }
-
-    fn write_steps(
+    pub(super) fn write_steps(
         &self,
         json: &mut Lines,
         out: Option<&mut (dyn Write + '_)>,
         walk: &Walk,
-        pieces: &[Piece],
     ) -> io::Result<()> {
         let Some((written, start)) = self.stepper.retrace(walk).next() else { return Ok(()) };
         let text = walk.step_text(self.machine, 0);
@@ -170,8 +162,8 @@ impl<'a> Walks<'a> {
         self.write_details(json, &walk.moves()[0], &text, (!written.is_plain()).then(|| written.as_start()));
         json.close("}");
         json.key("steps").open("[", true);
-        json.stream(out, pieces, |json, Piece { positions: piece, plain }| {
-            if let Some(steps) = plain {
+        json.stream(out, &self.pieces(walk), |json, piece| {
+            if let Some(steps) = self.plain(walk, piece) {
                 return steps.iter().for_each(|step| step.write_step(json));
             }
             let before = if piece.start == 1 { &start } else { &walk.moves()[piece.start - 1] };
@@ -226,14 +218,10 @@ impl<'a> Walks<'a> {
         json: &mut Lines,
         out: Option<&mut (dyn Write + '_)>,
         walk: &Walk,
-        pieces: &[Piece],
     ) -> io::Result<()> {
         json.key("rows").open("[", true);
         json.stream(out, &walk.row_pieces(self.machine, self.piece_steps), |json, piece| {
-            let same = pieces.get(piece.start.saturating_sub(1) / self.piece_steps);
-            if let Some(steps) =
-                same.filter(|same| same.positions == *piece).and_then(|same| same.plain.as_ref())
-            {
+            if let Some(steps) = self.plain(walk, piece) {
                 return steps.iter().zip(piece.clone()).for_each(|(step, at)| step.write_row(json, at));
             }
             let rows = walk.rows_within(self.machine, piece.clone());

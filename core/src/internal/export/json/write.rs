@@ -34,7 +34,7 @@ impl<W: Write> Writer<W> {
     /// A document of its own, with the `start` and the `steps` of one walk.
     pub fn walk(mut out: W, machine: &Machine, walk: &Walk) -> io::Result<W> {
         let mut json = Lines::document();
-        Walks::new(machine, false).write_walk(&mut json, &mut out, walk)?;
+        Walks::new(machine, false).write_steps(&mut json, Some(&mut out), walk)?;
         json.finish(&mut out).map(|()| out)
     }
 

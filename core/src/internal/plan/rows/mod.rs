@@ -144,8 +144,7 @@ impl Walk {
     pub(crate) fn row_pieces(&self, machine: &Machine, length: usize) -> Vec<Range<usize>> {
         let end = self.steps() + 1;
         let length = if machine.is_activity() { end } else { length };
-        let next_cut =
-            |&cut: &usize| (cut.next_multiple_of(length) + 1..end).find(|&at| !self.are_alike(at - 1, at));
+        let next_cut = |&cut: &usize| (cut + length..end).find(|&at| !self.are_alike(at - 1, at));
         let cuts = std::iter::successors(Some(self.steps().min(1)), next_cut).chain([end]);
         cuts.tuple_windows().map(|(first, end)| first..end).collect()
     }

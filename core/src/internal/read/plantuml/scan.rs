@@ -18,8 +18,7 @@ pub(super) fn is_name(c: char) -> bool {
 }
 
 pub(super) fn split_while(text: &str, keep: impl Fn(char) -> bool) -> (&str, &str) {
-    let ascii = text.bytes().take_while(|&byte| byte.is_ascii() && keep(byte.into())).count();
-    text.split_at(text[ascii..].find(|c| !keep(c)).map_or(text.len(), |more| ascii + more))
+    text.split_at(text.find(|c| !keep(c)).unwrap_or(text.len()))
 }
 
 /// What follows `start`, in any case.

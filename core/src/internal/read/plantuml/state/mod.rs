@@ -61,6 +61,7 @@ pub(super) fn read(builder: &mut Builder, lines: Lines<'_>) -> Result<(), TooLar
     let mut arrows = parallel::map(all, |at, _| parse::arrow(&all[at].text, |_| false));
     let steps = chart.place(lines, &arrows)?;
     chart.builder.model.graph.reserve_nodes(all.len() / 2);
+    chart.mentions.reserve(2 * all.len());
     for (line, step) in steps {
         match step {
             Step::Comment => chart.builder.comment(line.slice(1..line.text.len())),
@@ -150,7 +151,7 @@ impl<'a> Chart<'a, '_> {
                     if declaration.opens {
                         outer.push((std::mem::replace(&mut scope, Scope { state, part: 0 }), line.span));
                     }
-                    self.builder.check_depth(outer.len().max(self.names.states[state].depth), line.span)?;
+                    self.builder.check_depth(outer.len().max(self.names.depth), line.span)?;
                     steps.push((line, Step::State(state, around, Box::new(declaration))));
                 }
                 Some(Statement::Description(id, text)) => {
@@ -220,13 +221,13 @@ impl<'a> Chart<'a, '_> {
 
     fn refer(&mut self, place: Piece<'_>, name: &'a str, scope: Scope) -> Result<StateIndex, TooLarge> {
         let state = self.names.refer(name, scope);
-        self.builder.check_depth(self.names.states[state].depth, place.span)?;
+        self.builder.check_depth(self.names.depth, place.span)?;
         Ok(state)
     }
 
     /// The node of a state. It is made, after those around it, when the source first names it.
     fn node(&mut self, state: StateIndex, span: Span) -> NodeId {
-        if let Some(node) = self.names.states[state].node {
+        if let Some(node) = self.names.nodes[state] {
             return node;
         }
         let node = if state == TOP {
@@ -238,7 +239,7 @@ impl<'a> Chart<'a, '_> {
                 if label.contains(['\\', '<', '*']) { markup::plain(label) } else { label.to_owned() };
             self.builder.model.add_node(Node::new(String::new(), label, NodeKind::State, parent, span))
         };
-        self.names.states[state].node = Some(node);
+        self.names.nodes[state] = Some(node);
         node
     }
 
@@ -284,20 +285,20 @@ impl<'a> Chart<'a, '_> {
     }
 
     fn block(&self, scope: Scope) -> Option<Block> {
-        self.names.states[scope.state].node.filter(|_| scope.state != TOP).map(|owner| (owner, scope.part))
+        self.names.nodes[scope.state].filter(|_| scope.state != TOP).map(|owner| (owner, scope.part))
     }
 
     /// A path says where its state lies, so only a plain name can be mistaken.
     fn note_use(&mut self, state: StateIndex, scope: Scope, usage: Usage, name: Piece<'_>) {
-        let state = &self.names.states[state];
-        if let Some((node, block)) = state.node.zip(self.block(scope)).filter(|_| state.name == name.text) {
+        let is_plain = self.names.states[state].name == name.text;
+        if let Some((node, block)) = self.names.nodes[state].zip(self.block(scope)).filter(|_| is_plain) {
             self.uses.add(node, block, usage, name.span);
         }
     }
 
     fn finish(self) {
-        let states = self.names.states.iter().skip(1);
-        let homes = states.filter_map(|state| Some((state.node?, self.block(state.scope)?))).collect();
+        let states = self.names.states.iter().zip(&self.names.nodes).skip(1);
+        let homes = states.filter_map(|(state, &node)| Some((node?, self.block(state.scope)?))).collect();
         let model = &mut self.builder.model;
         let mentions = Lists::group(model.node_count(), self.mentions.iter().copied());
         model
@@ -310,7 +311,7 @@ impl<'a> Chart<'a, '_> {
             common::settle_bar(model, bar);
         }
         for (index, state) in self.names.states.iter().enumerate().skip(1) {
-            let Some(node) = state.node.map(|node| model.node_mut(node)) else { continue };
+            let Some(node) = self.names.nodes[index].map(|node| model.node_mut(node)) else { continue };
             node.id = self.names.id(index);
             if !node.children.is_empty() {
                 // A stereotype cannot make a marker of something that holds states.

@@ -25,27 +25,37 @@ pub(super) struct Scope {
 pub(super) struct State<'a> {
     pub(super) name: &'a str,
     pub(super) scope: Scope,
-    pub(super) depth: usize,
+    depth: usize,
     pub(super) has_parts: bool,
-    pub(super) node: Option<NodeId>,
     has_namesake: bool,
     /// The shortest way in which the author wrote it.
     written: &'a str,
 }
 
+/// The first state with a name. Most uses of a name need no more than this, and so load no [`State`].
+struct First {
+    state: u32,
+    is_only: bool,
+    /// Whether it has been written without a path.
+    is_bare: bool,
+}
+
 pub(super) struct Names<'a> {
     pub(super) states: Vec<State<'a>>,
+    /// The node of each state, once it is made.
+    pub(super) nodes: Vec<Option<NodeId>>,
+    /// How many levels of states there are.
+    pub(super) depth: usize,
     pub(super) separator: Option<&'a str>,
-    /// The first state with each name.
-    firsts: FxHashMap<SmolStr, StateIndex>,
-    /// The later ones, by their parent and their name.
+    firsts: FxHashMap<SmolStr, First>,
+    /// The later states with a name, by their parent and their name.
     namesakes: FxHashMap<(StateIndex, &'a str), StateIndex>,
 }
 
 impl<'a> Names<'a> {
     pub(super) fn new() -> Self {
-        let (firsts, namesakes) = Default::default();
-        Self { states: vec![State::default()], separator: Some("."), firsts, namesakes }
+        let (states, nodes, (firsts, namesakes)) = (vec![State::default()], vec![None], Default::default());
+        Self { states, nodes, depth: 0, separator: Some("."), firsts, namesakes }
     }
 
     /// The state that an arrow or a description means.
@@ -55,9 +65,14 @@ impl<'a> Names<'a> {
 
     /// As [`Self::refer`], except that the name of the open state makes a new state inside it.
     pub(super) fn declare(&mut self, name: &'a str, scope: Scope) -> StateIndex {
-        if let Some(only) = self.only(name).filter(|&only| only != scope.state) {
-            self.states[only].written = name;
-            return only;
+        if let Some(first) = self.firsts.get_mut(name)
+            && first.is_only
+            && first.state as usize != scope.state
+        {
+            if !std::mem::replace(&mut first.is_bare, true) {
+                self.states[first.state as usize].written = name;
+            }
+            return first.state as usize;
         }
         let is_path = |&separator: &&str| name.contains(separator) && !name.contains(char::is_whitespace);
         let Some(separator) = self.separator.filter(is_path) else { return self.child(scope, name, name) };
@@ -83,11 +98,11 @@ impl<'a> Names<'a> {
 
     /// The state with this name, if there is just one.
     fn only(&self, name: &str) -> Option<StateIndex> {
-        self.firsts.get(name).copied().filter(|&first| !self.states[first].has_namesake)
+        self.firsts.get(name).filter(|first| first.is_only).map(|first| first.state as usize)
     }
 
     fn find(&self, parent: StateIndex, name: &str) -> Option<StateIndex> {
-        let first = *self.firsts.get(name)?;
+        let first = self.firsts.get(name)?.state as usize;
         let is_child = self.states[first].scope.state == parent;
         is_child.then_some(first).or_else(|| self.namesakes.get(&(parent, name)).copied())
     }
@@ -101,10 +116,14 @@ impl<'a> Names<'a> {
         }
         let (new, depth) = (self.states.len(), self.states[scope.state].depth + 1);
         self.states.push(State { name, scope, depth, written, ..State::default() });
-        let first = *self.firsts.entry(name.into()).or_insert(new);
-        if first != new {
+        self.nodes.push(None);
+        self.depth = self.depth.max(depth);
+        let entry = First { state: new as u32, is_only: true, is_bare: written.len() == name.len() };
+        let first = self.firsts.entry(name.into()).or_insert(entry);
+        if first.state as usize != new {
             self.namesakes.insert((scope.state, name), new);
-            (self.states[first].has_namesake, self.states[new].has_namesake) = (true, true);
+            first.is_only = false;
+            (self.states[first.state as usize].has_namesake, self.states[new].has_namesake) = (true, true);
         }
         new
     }
@@ -113,7 +132,7 @@ impl<'a> Names<'a> {
     pub(super) fn id(&self, index: StateIndex) -> String {
         let state = &self.states[index];
         let keeps_name = || {
-            self.firsts.get(state.name) == Some(&index)
+            self.firsts.get(state.name).is_some_and(|first| first.state as usize == index)
                 && state.written == state.name
                 && self.find(TOP, state.name).is_none()
         };

@@ -7,7 +7,7 @@ const BORDER_POINTS: [&str; 6] =
     ["entrypoint", "exitpoint", "inputpin", "outputpin", "expansioninput", "expansionoutput"];
 
 /// One end of an arrow.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum End<'a> {
     State(&'a str),
     Bar(&'a str),
@@ -17,7 +17,7 @@ pub(super) enum End<'a> {
     History(&'a str, bool),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Arrow<'a> {
     pub(super) from: End<'a>,
     pub(super) to: End<'a>,
@@ -85,6 +85,22 @@ pub(super) fn statement(line: &str) -> Option<Statement<'_>> {
 
 /// In `A --> B:go` the colon starts the label, unless `is_state` knows `B:go`.
 pub(super) fn arrow<'a>(line: &'a str, is_state: impl Fn(&str) -> bool) -> Option<Arrow<'a>> {
+    plain_arrow(line).or_else(|| any_arrow(line, is_state))
+}
+
+/// A fast path for the commonest line of a large chart, `A --> B : label`.
+fn plain_arrow(line: &str) -> Option<Arrow<'_>> {
+    fn word(text: &str) -> Option<(End<'_>, &str)> {
+        let length = text.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+        (length > 0).then(|| (End::State(&text[..length]), &text[length..]))
+    }
+    let (from, rest) = word(line)?;
+    let (to, rest) = word(rest.strip_prefix(" --> ")?)?;
+    let label = if rest.is_empty() { rest } else { rest.strip_prefix(" :")? };
+    Some(Arrow { from, to, label, hidden: false, leftwards: false, rightwards: false, has_note: false })
+}
+
+fn any_arrow(line: &str, is_state: impl Fn(&str) -> bool) -> Option<Arrow<'_>> {
     let (left, rest) = end(line, |_| true)?;
     let tail = rest.strip_prefix('o').map_or(rest, str::trim_start);
     let (leftwards, hidden, rightwards, rest) = if let Some(rest) = tail.strip_prefix('<') {
@@ -165,4 +181,27 @@ fn stereotyped(stereotype: &str) -> Option<NodeKind> {
         point if BORDER_POINTS.contains(&point) => NodeKind::Choice,
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::iproduct;
+
+    use super::*;
+
+    #[test]
+    fn the_fast_path_reads_an_arrow_as_the_grammar_does() {
+        let names = ["A", "o", "x", "o_1", "state", "9", "é", "A.B", "A:B", "A[H]", "[*]", ""];
+        let shafts = [" --> ", " -> ", "-->", " -->  ", " --> o "];
+        let rests = ["", " :", " : go", ":go", " :: go", " : a --> b : c", " #red : go", " <<s>>", " x"];
+        let mut plain = 0;
+        for (from, shaft, to, rest) in iproduct!(names, shafts, names, rests) {
+            let line = format!("{from}{shaft}{to}{rest}");
+            for is_state in [false, true] {
+                assert_eq!(arrow(&line, |_| is_state), any_arrow(&line, |_| is_state), "{line}");
+            }
+            plain += usize::from(plain_arrow(&line).is_some());
+        }
+        assert!(plain > 100, "{plain}");
+    }
 }
