@@ -64,6 +64,10 @@ def hub(pages: int) -> list[str]:
     return ["[*] --> Home", *(arrow.replace("#", str(page)) for page in range(pages) for arrow in arrows)]
 
 
+def ring(size: int) -> list[str]:
+    return ["[*] --> S0", *(f"S{state} --> S{(state + 1) % size} : e{state}" for state in range(size))]
+
+
 def shapes() -> Iterator[Shape]:
     muting = ("Loud# --> Muted# : mute", "Muted# --> Quiet# : clear")
     yield Shape("50 regions that share an event", alarms(50, "clear"), 51)
@@ -75,6 +79,7 @@ def shapes() -> Iterator[Shape]:
     yield Shape("50 independent regions", alarms(50, "clear#"), 100)
     yield Shape("500 independent regions", alarms(500, "clear#"), 1000)
     yield Shape("prime paths on `flat 3000`", [body("flat", 3000, 1)], None, "prime-paths")
+    yield Shape("prime paths on a ring of 3,000 states", ring(3000), None, "prime-paths")
 
 
 def run(command: list[str], output: Path) -> tuple[float, float] | None:
