@@ -174,7 +174,7 @@ impl Export {
         let mut new = Vec::new();
         (self.format.write)(&mut new, &planned).map_err(|error| Failure::writing(&self.path, &error))?;
         match old {
-            Some(old) if self.is_same(&old, &new) => Ok(None),
+            Some(old) if self.is_same(&old, &new) || self.format.is_former_form(&old, &planned) => Ok(None),
             Some(old) if !ownership::may_replace(&old, || new.clone()) => {
                 Err(Failure::new(format!("{shown} is left as it is, because it is not as waypath wrote it"))
                     .with_help("move or delete the file, or give the export another path"))

@@ -128,11 +128,16 @@ impl Format {
         [html::FORMAT.name, workbook::FORMAT.name].contains(&self.name)
     }
 
-    /// Whether it is known without writing them anew that `old` holds these tests, perhaps in an earlier form.
+    /// Whether it is known without writing them anew that `old` holds these tests.
     #[doc(hidden)]
     pub fn still_holds(&self, old: &[u8], all: &[Planned<'_>]) -> bool {
+        self.name == html::FORMAT.name && html::is_current(old, all)
+    }
+
+    /// Whether `old` holds these tests as an earlier release wrote them. It costs as much as writing them.
+    #[doc(hidden)]
+    pub fn is_former_form(&self, old: &[u8], all: &[Planned<'_>]) -> bool {
         self.name == gherkin::FORMAT.name && gherkin::is_former_form(old, all)
-            || self.name == html::FORMAT.name && html::is_current(old, all)
     }
 
     /// The language of a format that is code.
