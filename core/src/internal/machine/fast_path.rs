@@ -99,11 +99,13 @@ impl Machine {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::internal::machine::{Abstraction, Reduction, Search, StateId, StateSpace};
+    use crate::internal::machine::{Abstraction, ROOT, Reduction, Report, Search, StateId, StateSpace, Walk};
     use crate::internal::testing::plantuml;
     use crate::internal::work::Work;
 
-    fn steps(machine: &Machine) -> Vec<(StateId, Option<Step>, Configuration)> {
+    type Arc = (StateId, Option<Step>, StateId, Configuration);
+
+    fn steps(machine: &Machine) -> Vec<Arc> {
         let (abstraction, reduction, work) =
             (Abstraction::exact(machine), Reduction::default(), Work::default());
         let space = StateSpace::explore(
@@ -112,15 +114,34 @@ mod tests {
             &Search { abstraction: &abstraction, reduction: &reduction, max_states: 1_000, work: &work },
         )
         .unwrap();
-        space.arcs.iter().map(|arc| (arc.from, arc.step.clone(), space.config(arc.to).clone())).collect()
+        space
+            .arcs
+            .iter()
+            .map(|arc| (arc.from, arc.step.clone(), arc.to, space.config(arc.to).clone()))
+            .collect()
+    }
+
+    /// Replays a random run of `arcs`. Now and then it takes one that starts elsewhere.
+    fn replayed(machine: &Machine, arcs: &[Arc], seed: u64) -> Option<Vec<Move>> {
+        let (mut rng, mut at, mut steps) = (fastrand::Rng::with_seed(seed), ROOT, Vec::new());
+        for _ in 0..6 {
+            let strays = rng.u8(..8) == 0;
+            let Some(arc) = rng.choice(Vec::from_iter(arcs.iter().filter(|arc| strays || arc.0 == at)))
+            else {
+                break;
+            };
+            steps.extend(&arc.1);
+            at = arc.2;
+        }
+        Walk::replay(machine, &steps, &mut Report::default()).map(|walk| walk.moves().to_vec())
     }
 
     #[test]
     fn the_short_cut_gives_what_the_full_algorithm_does() {
-        let (mut rng, mut plain) = (fastrand::Rng::with_seed(5), 0);
-        for _ in 0..100 {
-            let mut text =
-                "' @var n: int = 0\nstate P {\n[*] --> I\n}\nD : entry / n = 1\n[*] --> A\n".to_owned();
+        let (mut rng, mut plain, mut refused) = (fastrand::Rng::with_seed(5), 0, 0);
+        for round in 0..100 {
+            let variable = if round % 2 == 0 { "' @var n: int = 0\n" } else { "" };
+            let mut text = format!("{variable}state P {{\n[*] --> I\n}}\nD : entry / n = 1\n[*] --> A\n");
             for _ in 0..8 {
                 let [from, to] = [(); 2].map(|()| *rng.choice(&["A", "A", "B", "B", "C", "D", "P"]).unwrap());
                 text += &format!(
@@ -130,10 +151,15 @@ mod tests {
             }
             let mut machine = plantuml(&text);
             let quick = steps(&machine);
+            let walks =
+                |machine: &Machine| Vec::from_iter((0..20).map(|seed| replayed(machine, &quick, seed)));
+            let quick_walks = walks(&machine);
+            refused += quick_walks.iter().filter(|walk| walk.is_none()).count();
             plain += machine.model().edges().filter_map(|(edge, _)| machine.plain_ends(edge)).count();
             machine.plain = FastPath::default().into();
             assert_eq!(quick, steps(&machine), "{text}");
+            assert_eq!(quick_walks, walks(&machine), "{text}");
         }
-        assert!(plain > 100, "{plain}");
+        assert!(plain > 100 && (100..1_000).contains(&refused), "{plain} {refused}");
     }
 }
