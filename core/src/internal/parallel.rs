@@ -19,12 +19,11 @@ fn pool(is_worth_it: bool) -> Option<&'static ThreadPool> {
     is_worth_it.then(|| POOL.as_ref())?
 }
 
-/// What `work` makes of each large item, such as a file, in order. A thread that waits takes up other items, so they
-/// must share no lock.
-pub fn map_large<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
-    match pool(items.len() > 1) {
-        Some(pool) => pool.install(|| items.into_par_iter().with_max_len(1).map(work).collect()),
-        None => items.into_iter().map(work).collect(),
+/// What `work` makes of each file, in order. A thread that waits takes up other files, so they must share no lock.
+pub fn map_files<T: Send, U: Send>(files: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
+    match pool(files.len() > 1) {
+        Some(pool) => pool.install(|| files.into_par_iter().with_max_len(1).map(work).collect()),
+        None => files.into_iter().map(work).collect(),
     }
 }
 

@@ -59,7 +59,7 @@ impl Args {
         let (mut batch, mut files) = (Vec::new(), Vec::new());
         let is_json = self.destination.format_name().is_ok_and(|name| name == "json");
         let mut check_all =
-            |batch| files.extend(parallel::map_large(batch, |file| Checked::new(&file, is_json)));
+            |batch| files.extend(parallel::map_files(batch, |file| Checked::new(&file, is_json)));
         self.inputs.for_each(&Settings::default(), console, |file, _| {
             batch.push(if self.inputs.names(&file) { file } else { file.hiding_sketches() });
             if batch.len() == parallel::BATCH {

@@ -119,7 +119,7 @@ impl Args {
             files.iter().map(|file| self.with_tests(file, console)).collect::<Result<Vec<_>, _>>()?;
         // The check comes first, because planning reuses its search and then frees it.
         let plan = |file: Analysis| (self.flaws(&file), self.plan(&file));
-        let (flaws, plans): (Vec<_>, Vec<_>) = parallel::map_large(tested, plan).into_iter().unzip();
+        let (flaws, plans): (Vec<_>, Vec<_>) = parallel::map_files(tested, plan).into_iter().unzip();
         let mut results = Vec::new();
         for plan in plans.into_iter().flatten() {
             match plan {

@@ -62,7 +62,7 @@ impl Saving {
                 rest.split_at(independent(rest.iter().map(Analysis::path)).take(parallel::BATCH).count());
             let claimed = batch.iter().map(|file| (file, Layout::new(file, &mut claims))).collect();
             let plan = |(file, layout)| (file, self.plan(file, &layout), layout);
-            for (file, update, layout) in parallel::map_large(claimed, plan) {
+            for (file, update, layout) in parallel::map_files(claimed, plan) {
                 // Every model under a config finds its faults, which are reported once.
                 let new = layout.faults.iter().filter(|fault| faults.insert(fault.message.clone()));
                 new.for_each(|fault| console.fail(fault));

@@ -107,7 +107,7 @@ pub(super) struct Job<'a> {
 
 /// Runs jobs side by side. One that was cancelled gives `None`, and has written nothing.
 pub(super) fn run_all(jobs: Vec<Job<'_>>, claims: &mut Claims) -> Vec<Option<Outcome>> {
-    let opened = parallel::map_large(jobs, |job| {
+    let opened = parallel::map_files(jobs, |job| {
         let mut outcome = Outcome::default();
         let file = job.open(&mut outcome);
         (job, outcome, file)
@@ -117,7 +117,7 @@ pub(super) fn run_all(jobs: Vec<Job<'_>>, claims: &mut Claims) -> Vec<Option<Out
         claims.release(job.path);
         (job, outcome, file.map(|file| (Layout::new(&file, claims), file)))
     });
-    parallel::map_large(claimed.collect(), |(job, mut outcome, file)| {
+    parallel::map_files(claimed.collect(), |(job, mut outcome, file)| {
         if let Some((layout, file)) = file {
             outcome.verdict = job.save(&file, layout, &mut outcome)?;
             outcome.entry.saved_path = Some(file.saved_path());
