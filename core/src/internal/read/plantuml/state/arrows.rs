@@ -70,7 +70,9 @@ impl<'a> Chart<'a, '_> {
 
     /// Reads an arrow again, now that all notes and all names with a colon are known.
     fn reread(&self, line: &'a Line<'a>, arrow: &mut Arrow<'a>) {
-        *arrow = parse::arrow(&line.text, |name| self.names_with_colons.contains(name)).unwrap_or(*arrow);
+        if !self.names_with_colons.is_empty() {
+            *arrow = parse::arrow(&line.text, |name| self.names_with_colons.contains(name)).unwrap_or(*arrow);
+        }
         let is_note = |end| matches!(end, End::State(name) if self.notes.contains(name));
         arrow.has_note = is_note(arrow.from) || is_note(arrow.to);
     }
