@@ -139,7 +139,7 @@ mod tests {
     #[test]
     fn the_short_cut_gives_what_the_full_algorithm_does() {
         let (mut rng, mut plain, mut refused) = (fastrand::Rng::with_seed(5), 0, 0);
-        for round in 0..100 {
+        for round in 0..200 {
             let variable = if round % 2 == 0 { "' @var n: int = 0\n" } else { "" };
             let mut text = format!("{variable}state P {{\n[*] --> I\n}}\nD : entry / n = 1\n[*] --> A\n");
             for _ in 0..8 {
@@ -160,6 +160,6 @@ mod tests {
             assert_eq!(quick, steps(&machine), "{text}");
             assert_eq!(quick_walks, walks(&machine), "{text}");
         }
-        assert!(plain > 100 && (100..1_000).contains(&refused), "{plain} {refused}");
+        assert!(plain > 200 && (200..2_000).contains(&refused), "{plain} {refused}");
     }
 }
